@@ -1,0 +1,1 @@
+"""Recordings in, network inputs out. Nothing here imports TensorFlow."""

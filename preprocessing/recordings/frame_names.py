@@ -1,0 +1,23 @@
+"""File names are the simulator's only clock: [camera_]YYYY_MM_DD_HH_MM_SS_mmm.jpg."""
+
+import re
+from datetime import UTC, datetime, timedelta
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_STAMP = re.compile(r"(\d{4})_(\d\d)_(\d\d)_(\d\d)_(\d\d)_(\d\d)_(\d{3})[^/]*$")
+
+
+def stamp_from_ms(time_ms: int) -> str:
+    return (_EPOCH + timedelta(milliseconds=time_ms)).strftime("%Y_%m_%d_%H_%M_%S_%f")[:-3]
+
+
+def ms_from_name(name: str) -> int | None:
+    stamp = _STAMP.search(name)
+    if stamp is None:
+        return None
+    year, month, day, hour, minute, second, millisecond = map(int, stamp.groups())
+    try:
+        moment = datetime(year, month, day, hour, minute, second, tzinfo=UTC)
+    except ValueError:
+        return None
+    return (moment - _EPOCH) // timedelta(milliseconds=1) + millisecond

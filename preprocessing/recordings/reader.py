@@ -1,0 +1,115 @@
+"""Reads a track into a Recording, counting what had to be left out. It never writes."""
+
+from pathlib import Path
+
+import numpy as np
+
+from preprocessing.errors import InputError
+from preprocessing.frames import LFS_POINTER_START, FrameError, check_frame
+from preprocessing.geometry.camera import Side
+from preprocessing.geometry.car import MPS_PER_MPH
+from preprocessing.recordings.driving_log import LogRow, Skipped, parse_log
+from preprocessing.recordings.frame_names import ms_from_name
+from preprocessing.recordings.locate import ImageFinder, Location, locate_track
+from preprocessing.recordings.manifest import MANIFEST_NAME, Manifest
+from preprocessing.recordings.recording import Recording
+
+_USUAL_STEP_MS = 100
+
+
+def read_recording(track: str | Path, rows: slice = slice(None)) -> Recording:
+    """Read a track, or only a range of its log's data rows."""
+    location = locate_track(track)
+    manifest = _read_manifest(location)
+    log_rows, skipped = _read_log(location, rows)
+    finder = ImageFinder(location)
+    kept, images, skipped_sides = [], [], []
+    for row in log_rows:
+        names = ["", "", ""]
+        for side, written in zip(Side, row.paths, strict=True):
+            if not written:
+                continue
+            name = finder.find(written)
+            problem = _image_problem(location, name, manifest.camera.size)
+            if problem is None:
+                names[side] = name
+            elif side is Side.CENTER:
+                skipped.append(Skipped(row.line, problem))
+                break
+            else:
+                skipped_sides.append(Skipped(row.line, problem))
+        else:
+            kept.append(row)
+            images.append(names)
+    skipped.sort()
+    if not kept:
+        raise InputError(
+            f"{location} has no usable row: all {len(skipped)} were skipped, "
+            f"as on line {skipped[0].line}: {skipped[0].reason}."
+        )
+    steering, throttle, brake, speed_mph = np.array([row.controls for row in kept]).T
+    recording = Recording(
+        name=str(track),
+        storage=location.storage,
+        manifest=manifest,
+        images=np.array(images, dtype=object),
+        log_row=np.array([row.position for row in kept]),
+        time_s=np.array(_times_ms(kept, [names[Side.CENTER] for names in images])) / 1000,
+        steering=steering,
+        throttle=throttle,
+        brake=brake,
+        speed_mps=speed_mph * MPS_PER_MPH,
+        skipped=tuple(skipped),
+        skipped_side_images=tuple(skipped_sides),
+    )
+    # Joined logs step back in time now and then. Shuffled or sorted ones do so all along.
+    if np.count_nonzero(np.diff(recording.time_s) < 0) > max(len(recording) / 10, 2):
+        return recording.take(np.argsort(recording.time_s, kind="stable"))
+    return recording
+
+
+def _read_manifest(location: Location) -> Manifest:
+    name = location.beside_log(MANIFEST_NAME)
+    if name not in location.names:
+        return Manifest()
+    return Manifest.from_json(location.storage.read(name), str(location.storage.path / name))
+
+
+def _read_log(location: Location, wanted: slice) -> tuple[list[LogRow], list[Skipped]]:
+    data = location.storage.read(location.log)
+    if data.startswith(LFS_POINTER_START):
+        raise InputError(f"{location} is a Git LFS pointer; run `git lfs pull` to get the log.")
+    # Only the ASCII file names matter, so a folder name in another encoding may come out garbled.
+    rows, skipped = parse_log(data.decode("utf-8-sig", errors="replace"), str(location))
+    lines = sorted(row.line for row in (*rows, *skipped))
+    if not lines:
+        raise InputError(
+            f"{location} has no row that names a .jpg image. It must be a plain CSV file "
+            "(not UTF-16 or a workbook) of three images, steering, throttle, brake and speed."
+        )
+    chosen = set(lines[wanted])
+    if not chosen:
+        raise InputError(f"{location} has {len(lines)} rows, and none of them is in that range.")
+    return [r for r in rows if r.line in chosen], [s for s in skipped if s.line in chosen]
+
+
+def _image_problem(location: Location, name: str, size: tuple[int, int]) -> str | None:
+    try:
+        check_frame(location.storage.read(name), size)
+    except FrameError as error:
+        problem = str(error)
+    except (FileNotFoundError, NotADirectoryError, ValueError):
+        problem = "is missing"
+    except OSError as error:
+        problem = f"cannot be read ({error.strerror or error})"
+    else:
+        return None
+    return f"{name.rpartition('/')[2]} {problem}"
+
+
+def _times_ms(rows: list[LogRow], names: list[str]) -> list[int]:
+    """Renamed images have lost their clock, and are taken to be evenly spaced."""
+    return [
+        ms_from_name(name) or row.position * _USUAL_STEP_MS
+        for row, name in zip(rows, names, strict=True)
+    ]

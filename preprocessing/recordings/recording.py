@@ -1,0 +1,105 @@
+"""The one recording type: a column for each quantity, a row for each moment."""
+
+import itertools
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from preprocessing.arrays import Flags, Floats, Indices, Pixels
+from preprocessing.errors import InputError
+from preprocessing.frames import FrameError, decode_frame
+from preprocessing.geometry.camera import Side
+from preprocessing.geometry.car import BRAKE_REVERSES_BELOW_MPS, MPS_PER_MPH
+from preprocessing.geometry.path import Route
+from preprocessing.recordings.driving_log import Skipped
+from preprocessing.recordings.manifest import Manifest
+from preprocessing.recordings.storage import Storage
+
+LONGEST_STEP_S = 0.5
+STANDSTILL_MPS = 0.5 * MPS_PER_MPH
+
+
+@dataclass(frozen=True, eq=False)
+class Recording:
+    name: str
+    storage: Storage
+    manifest: Manifest
+    images: Indices  # rows x Side: names in the storage, empty where a camera is absent
+    log_row: Indices  # Each row's position among the log's data rows.
+    time_s: Floats
+    steering: Floats
+    throttle: Floats
+    brake: Floats
+    speed_mps: Floats
+    skipped: tuple[Skipped, ...] = ()
+    skipped_side_images: tuple[Skipped, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.time_s)
+
+    def take(self, rows: Indices | Flags | slice) -> "Recording":
+        columns = {
+            name: value[rows]
+            for name in self.__dataclass_fields__
+            if isinstance(value := getattr(self, name), np.ndarray)
+        }
+        return replace(self, **columns)  # type: ignore[arg-type]
+
+    def jpeg(self, row: int, side: Side = Side.CENTER) -> bytes:
+        return self.storage.read(self.images[row, side])
+
+    def frame(self, row: int, side: Side = Side.CENTER, *, half_size: bool = False) -> Pixels:
+        try:
+            return decode_frame(self.jpeg(row, side), half_size=half_size)
+        except FrameError as error:
+            raise InputError(f"{self.name}: {self.images[row, side]} {error}.") from error
+
+    @cached_property
+    def has_camera(self) -> Flags:
+        return np.asarray(self.images != "", dtype=bool)
+
+    @cached_property
+    def reversing(self) -> Flags:
+        """Speed is unsigned: a car that gathers speed from rest on the brake goes backwards."""
+        gaining = np.diff(self.speed_mps, append=self.speed_mps[-1:]) > 0.01
+        flags = np.zeros(len(self), bool)
+        backwards = False
+        for row, speed_mps in enumerate(self.speed_mps):
+            if self._follows_gap[row] or (gaining[row] and self.throttle[row] > 0):
+                backwards = False
+            braking = self.brake[row] > 0 or self.throttle[row] < 0
+            if gaining[row] and braking and speed_mps < BRAKE_REVERSES_BELOW_MPS / 2:
+                backwards = True
+            flags[row] = backwards
+        return flags
+
+    @cached_property
+    def moving_forward(self) -> Flags:
+        return np.asarray((self.speed_mps > STANDSTILL_MPS) & ~self.reversing)
+
+    @cached_property
+    def _follows_gap(self) -> Flags:
+        step_s = np.diff(self.time_s, prepend=-np.inf)
+        return np.asarray((step_s < 0) | (step_s > LONGEST_STEP_S))
+
+    @cached_property
+    def stretches(self) -> list[range]:
+        """Runs of rows with no gap in time and no reversing."""
+        turns_round = np.diff(self.reversing, prepend=False)
+        bounds = [*np.flatnonzero(self._follows_gap | turns_round).tolist(), len(self)]
+        return [range(*pair) for pair in itertools.pairwise(bounds) if not self.reversing[pair[0]]]
+
+    @cached_property
+    def step_s(self) -> Floats:
+        """The time from each row to the next, and 0 before a gap."""
+        step_s = np.diff(self.time_s, prepend=self.time_s[:1])
+        return np.append(np.where(self._follows_gap, 0, step_s)[1:], 0)
+
+    @property
+    def driving_s(self) -> float:
+        return float(self.step_s[self.moving_forward].sum())
+
+    def route(self, stretch: range) -> Route:
+        curvature_per_m = self.manifest.car.curvature_per_m(self.steering[stretch])
+        return Route.dead_reckon(self.time_s[stretch], self.speed_mps[stretch], curvature_per_m)

@@ -1,0 +1,82 @@
+"""Writes a recording row by row, so that whatever was written can be read after any crash."""
+
+import itertools
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from preprocessing.errors import InputError
+from preprocessing.files import atomic_write
+from preprocessing.geometry.camera import Side
+from preprocessing.recordings.driving_log import LOG_NAME
+from preprocessing.recordings.frame_names import ms_from_name, stamp_from_ms
+from preprocessing.recordings.log_numbers import Controls
+from preprocessing.recordings.manifest import MANIFEST_NAME, Manifest
+from preprocessing.recordings.storage import Folder
+
+
+class RecordingWriter:
+    """Adds to a folder, and never replaces or deletes what is in it."""
+
+    def __init__(self, folder: Path, manifest: Manifest) -> None:
+        self.folder = folder
+        if folder.is_file():
+            raise InputError(f"{folder} is a file; name a folder to record into.")
+        if (folder / MANIFEST_NAME).exists():
+            path = folder / MANIFEST_NAME
+            found = Manifest.from_json(path.read_bytes(), str(path))
+            if found != manifest:
+                raise InputError(
+                    f"{folder} holds a {found.driver} driver's recording; name another."
+                )
+        else:
+            if any(map(_belongs_to_a_recording, Folder(folder).names())):
+                raise InputError(f"{folder} holds a person's recording; name another folder.")
+            with atomic_write(folder / MANIFEST_NAME) as scratch:
+                scratch.write_text(manifest.to_json(), encoding="utf-8")
+        self._log = (folder / LOG_NAME).open("ab+", buffering=0)
+        self._log.seek(max(self._log.seek(0, os.SEEK_END) - 300, 0))
+        tail = self._log.read().decode(errors="replace")
+        self._line_is_open = bool(tail) and not tail.endswith("\n")
+        self.last_ms = ms_from_name(tail.strip().rpartition("\n")[2]) or 0
+
+    def write(self, time_ms: int, jpegs: Sequence[bytes], controls: Controls) -> None:
+        """One frame is named as the course's script does it, three as the simulator does."""
+        patterns = ["{}.jpg"]
+        if len(jpegs) > 1:
+            (self.folder / "IMG").mkdir(exist_ok=True)
+            patterns = [f"IMG/{side.name.lower()}_{{}}.jpg" for side in Side]
+        for free_ms in itertools.count(max(time_ms, self.last_ms + 1)):
+            self.last_ms = free_ms
+            names = [pattern.format(stamp_from_ms(free_ms)) for pattern in patterns]
+            try:
+                for name, jpeg in zip(names, jpegs, strict=True):
+                    self._create(name, jpeg)
+            except FileExistsError:
+                continue
+            break
+        cells = [*names, *[""] * (len(Side) - len(names)), *(f"{value:.7g}" for value in controls)]
+        # The mark spoils a row that was cut short, which could otherwise pass for a whole one.
+        line = (b"?\n" if self._line_is_open else b"") + ",".join(cells).encode() + b"\n"
+        written = self._log.write(line)
+        self._line_is_open = written < len(line)
+        if self._line_is_open:
+            raise OSError("the disk is full")
+
+    def _create(self, name: str, content: bytes) -> None:
+        path = self.folder / name
+        file = path.open("xb")
+        try:
+            with file:
+                file.write(content)
+        except OSError:
+            path.unlink()
+            raise
+
+    def close(self) -> None:
+        self._log.close()
+
+
+def _belongs_to_a_recording(name: str) -> bool:
+    file_name = name.rpartition("/")[2].lower()
+    return file_name == LOG_NAME or file_name.startswith("center_")

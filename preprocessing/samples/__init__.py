@@ -1,0 +1,1 @@
+"""Turning recorded rows into labelled, augmented training batches."""

@@ -1,0 +1,26 @@
+"""The settings of the one sampling pipeline."""
+
+from dataclasses import dataclass
+
+from preprocessing.samples.viewpoints import Spread
+
+
+@dataclass(frozen=True)
+class Views:
+    """Views from imagined poses, labelled by the path that the driver took."""
+
+    plain: Spread = Spread()
+    repainted: Spread = Spread(
+        offset_m=1.2, yaw_rad=0.2, pitch_rad=0.04, roll_rad=0.05, bend_per_m=0.055, hill_per_m=0.012
+    )
+    repainted_share: float = 0.5
+
+
+@dataclass(frozen=True)
+class Augmentation:
+    balance: float = 0.0  # From 0, as recorded, to 1, toward a uniform histogram.
+    views: Views | None = None  # Takes the place of the next three, and of recorded labels.
+    side_correction: float | None = None  # None keeps to the centre camera.
+    shift_px: tuple[float, float] = (0, 0)
+    flip: bool = False
+    effects: tuple[str, ...] = ()

@@ -1,0 +1,17 @@
+"""Drawing bends more often than they were driven, since most of any lap is straight."""
+
+import numpy as np
+
+from preprocessing.arrays import Floats
+
+_BINS = 20
+# Without a cap, the handful of rows at full lock would be drawn hundreds of times each.
+_LARGEST_BOOST = 50
+
+
+def balanced_chances(steering: Floats, strength: float) -> Floats:
+    """Each row's chance of being drawn: as recorded at strength 0, toward uniform at 1."""
+    bins = np.minimum((np.abs(steering) * _BINS).astype(int), _BINS - 1)
+    counts = np.bincount(bins)
+    weights = np.minimum((counts.max() / counts[bins]) ** strength, _LARGEST_BOOST)
+    return np.asarray(weights / weights.sum())

@@ -1,0 +1,130 @@
+"""The one transform from a camera frame to a network input. Each model file stores its own."""
+
+import functools
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from preprocessing.arrays import Floats, Pixels
+
+MAX_SIDE_PX = 2048
+
+# An OpenCV conversion from RGB, and the one channel to keep of it.
+COLOURS: dict[str, tuple[int | None, int | None]] = {
+    "rgb": (None, None),
+    "bgr": (cv2.COLOR_RGB2BGR, None),
+    "yuv": (cv2.COLOR_RGB2YUV, None),
+    "old-yuv": (cv2.COLOR_BGR2YUV, None),  # OpenCV up to 3.1 exchanged red and blue.
+    "ycrcb": (cv2.COLOR_RGB2YCrCb, None),
+    "hsv": (cv2.COLOR_RGB2HSV, None),
+    "hls": (cv2.COLOR_RGB2HLS, None),
+    "gray": (cv2.COLOR_RGB2YUV, 0),
+    "saturation": (cv2.COLOR_RGB2HSV, 1),
+    "hls-saturation": (cv2.COLOR_RGB2HLS, 2),
+}
+INTERPOLATIONS = {
+    "area": cv2.INTER_AREA,
+    "bilinear": cv2.INTER_LINEAR,
+    "nearest": cv2.INTER_NEAREST,
+    "cubic": cv2.INTER_CUBIC,
+}
+
+
+def _standardise(image: Pixels) -> Floats:
+    mean, deviation = (each.ravel().astype(np.float32) for each in cv2.meanStdDev(image))
+    # The floor keeps a flat frame finite.
+    return np.asarray((image - mean) / np.maximum(deviation, np.float32(1e-3)))
+
+
+@functools.cache
+def _log_table() -> Floats:
+    # The offset stops JPEG noise in the darkest pixels from counting as contrast.
+    return np.log(np.arange(256, dtype=np.float32) + 6)
+
+
+def _local_contrast(image: Pixels) -> Floats:
+    """Light multiplies the scene, so the logarithm less its local mean hardly depends on it."""
+    logarithm = cv2.LUT(image, _log_table())
+    return cv2.addWeighted(logarithm, 3, cv2.blur(logarithm, (9, 9)), -3, 0)
+
+
+def _linear(divisor: float, offset: float) -> Callable[[Pixels], Floats]:
+    return lambda image: image / np.float32(divisor) + np.float32(offset)
+
+
+SCALINGS: dict[str, Callable[[Pixels], Floats]] = {
+    "none": lambda image: image.astype(np.float32),
+    "unit": _linear(255, 0),
+    "half": _linear(255, -0.5),
+    "signed": _linear(127.5, -1),
+    "standardise": _standardise,
+    "local-contrast": _local_contrast,
+}
+
+
+@dataclass(frozen=True)
+class Transform:
+    """Crop, blur, resize, convert the colours and scale. Sizes are width by height."""
+
+    frame_size: tuple[int, int] = (320, 160)
+    rows: tuple[int, int] = (0, 160)
+    size: tuple[int, int] = (320, 160)
+    interpolation: str = "area"
+    blur_px: int = 0
+    colour: str = "rgb"
+    colour_first: bool = False  # Rounding makes the order matter to a model trained either way.
+    scaling: str = "none"
+
+    def __post_init__(self) -> None:
+        for value, known in (
+            (self.interpolation, INTERPOLATIONS),
+            (self.colour, COLOURS),
+            (self.scaling, SCALINGS),
+            (self.blur_px, (0, 3, 5)),
+        ):
+            if value not in known:
+                raise ValueError(f"{value!r} is not one of {', '.join(map(str, known))}")
+        if not all(0 < side <= MAX_SIDE_PX for side in (*self.frame_size, *self.size)):
+            raise ValueError(f"an image's sides must be 1 to {MAX_SIDE_PX} pixels")
+        top, bottom = self.rows
+        if not 0 <= top < bottom <= self.frame_size[1]:
+            raise ValueError(f"rows {top}:{bottom} are not within 0:{self.frame_size[1]}")
+
+    @property
+    def input_shape(self) -> tuple[int, int, int]:
+        return self.size[1], self.size[0], 3 if COLOURS[self.colour][1] is None else 1
+
+    def __call__(self, frame: Pixels) -> Floats:
+        return self.finish(self.shrink(frame))
+
+    def shrink(self, frame: Pixels) -> Pixels:
+        """The first half, down to the network's size. Augmentation comes after it."""
+        image = frame[self.rows[0] : self.rows[1]]
+        if self.colour_first:
+            image = self._convert(image)
+        if self.blur_px:
+            image = cv2.GaussianBlur(image, (self.blur_px, self.blur_px), 0)
+        if image.shape[1::-1] == self.size:
+            return image
+        return cv2.resize(image, self.size, interpolation=INTERPOLATIONS[self.interpolation])
+
+    def finish(self, image: Pixels) -> Floats:
+        if not self.colour_first:
+            image = self._convert(image)
+        return SCALINGS[self.scaling](image).reshape(self.input_shape)
+
+    def _convert(self, image: Pixels) -> Pixels:
+        conversion, channel = COLOURS[self.colour]
+        if conversion is not None:
+            image = cv2.cvtColor(image, conversion)
+        return image if channel is None else cv2.extractChannel(image, channel)
+
+    def describe(self) -> str:
+        steps = [f"rows {self.rows[0]}:{self.rows[1]}"]
+        if self.blur_px:
+            steps.append(f"blur {self.blur_px}")
+        steps.append(f"{self.interpolation} {self.size[0]}x{self.size[1]}")
+        steps.insert(1 if self.colour_first else len(steps), self.colour)
+        return ", ".join([*steps, f"scaling {self.scaling}"])
