@@ -1,6 +1,6 @@
 """From what the user typed to a log, and from the log's stale paths to its images."""
 
-import os
+import itertools
 import posixpath
 from collections import defaultdict
 from dataclasses import dataclass
@@ -94,7 +94,8 @@ class ImageFinder:
         home = self._location.beside_log("")
 
         def likeness(name: str) -> tuple[int, bool, int]:
-            shared = os.path.commonprefix([name.split("/")[::-1], written.split("/")[::-1]])
-            return len(shared), name.startswith(home), -len(name)
+            pairs = zip(name.split("/")[::-1], written.split("/")[::-1], strict=False)
+            shared = itertools.takewhile(lambda pair: pair[0] == pair[1], pairs)
+            return len(list(shared)), name.startswith(home), -len(name)
 
         return max(matches, key=likeness)

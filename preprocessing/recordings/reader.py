@@ -81,7 +81,7 @@ def _read_log(location: Location, wanted: slice) -> tuple[list[LogRow], list[Ski
         raise InputError(f"{location} is a Git LFS pointer; run `git lfs pull` to get the log.")
     # Only the ASCII file names matter, so a folder name in another encoding may come out garbled.
     rows, skipped = parse_log(data.decode("utf-8-sig", errors="replace"), str(location))
-    lines = sorted(row.line for row in (*rows, *skipped))
+    lines = sorted([row.line for row in rows] + [each.line for each in skipped])
     if not lines:
         raise InputError(
             f"{location} has no row that names a .jpg image. It must be a plain CSV file "

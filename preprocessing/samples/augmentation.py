@@ -9,7 +9,7 @@ from preprocessing.samples.viewpoints import Spread
 class Views:
     """Views from imagined poses, labelled by the path that the driver took."""
 
-    plain: Spread = Spread()
+    plain: Spread = Spread(yaw_rad=0.08, pitch_rad=0.035, roll_rad=0.03, bend_per_m=0.02)
     repainted: Spread = Spread(
         offset_m=1.2, yaw_rad=0.2, pitch_rad=0.04, roll_rad=0.05, bend_per_m=0.055, hill_per_m=0.012
     )

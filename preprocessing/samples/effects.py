@@ -56,17 +56,33 @@ def recolour(images: Pixels, rng: np.random.Generator) -> Pixels:
 
 
 def patchy_shade(images: Pixels, rng: np.random.Generator) -> Pixels:
-    """Blots of shade of any shape, as trees and cliffs throw them."""
+    """Tinted shade, from blots as trees throw them to long edges as cliffs do.
+
+    A long edge that runs toward the horizon is easily taken for the edge of the road.
+    """
     count, height, width, _ = images.shape
+
+    def uniform(low: float, high: float) -> Floats:
+        return rng.uniform(low, high, (count, 1, 1)).astype(np.float32)
+
     coarse = rng.standard_normal((count * rng.integers(2, 9), rng.integers(2, 7)), np.float32)
-    field = cv2.resize(coarse, (width, count * height), interpolation=cv2.INTER_CUBIC)
-    threshold = rng.uniform(-0.5, 1, (count, 1)).astype(np.float32)
-    sharpness = rng.uniform(3, 20, (count, 1)).astype(np.float32)
-    depth = rng.uniform(-0.6, 0.8, (count, 1)).clip(0).astype(np.float32)  # Many get none.
-    shade = np.clip((field.reshape(count, -1) - threshold) * sharpness, 0, 1) * depth
-    light = cv2.convertScaleAbs(1 - shade.reshape(-1, width), alpha=255)
-    light = cv2.cvtColor(light, cv2.COLOR_GRAY2RGB)
-    return cv2.multiply(as_one_image(images), light, scale=1 / 255).reshape(images.shape)
+    blots = cv2.resize(coarse, (width, count * height)).reshape(count, height, width)
+    angle_rad, steepness = uniform(0, 2 * np.pi), uniform(-0.1, 0.5).clip(0)
+    across = (np.arange(width, dtype=np.float32) - width * uniform(0.2, 0.8)) * np.cos(angle_rad)
+    down = (np.arange(height, dtype=np.float32)[:, None] - height * uniform(0.1, 0.8)) * np.sin(
+        angle_rad
+    )
+    field = (blots + across * steepness + down * steepness) * uniform(3, 12)
+    shaded = cv2.convertScaleAbs(field.clip(0, 1).reshape(-1, width), alpha=255)
+    shaded = cv2.cvtColor(shaded, cv2.COLOR_GRAY2RGB).reshape(images.shape)
+    kept = rng.uniform(0.2, 1.3, (count, 1)) * rng.lognormal(0, 0.1, (count, 3))
+    lights = [
+        cv2.transform(mask, np.column_stack([np.diag(share - 1), np.full(3, 255)]))
+        for mask, share in zip(shaded, kept.clip(max=1), strict=True)
+    ]
+    return cv2.multiply(as_one_image(images), np.concatenate(lights), scale=1 / 255).reshape(
+        images.shape
+    )
 
 
 def smear(images: Pixels, rng: np.random.Generator) -> Pixels:

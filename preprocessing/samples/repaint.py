@@ -5,6 +5,7 @@ and the paint covers the smears that a strong warp leaves.
 """
 
 from collections import deque
+from typing import SupportsInt
 
 import cv2
 import numpy as np
@@ -17,6 +18,7 @@ _HALF_SPAN_M = 10.0
 _ACROSS_M = np.linspace(-_HALF_SPAN_M, _HALF_SPAN_M, 192, dtype=np.float32)
 _AHEAD_M = np.geomspace(3, 60, 40, dtype=np.float32)[:, None]
 _COATS = 256
+WIDTH = (3.6, 4.6)
 _PIXEL_RAD = 0.03  # What one input pixel spans; edges are softened by as much, against aliasing.
 _SOFTNESS_M = np.maximum((_AHEAD_M - 2.6) * _PIXEL_RAD, 0.1)
 
@@ -28,7 +30,7 @@ class _Coat:
         self._rng = rng
         # Red, green and blue are kept multiplied by the opacity.
         self.layers = np.zeros((4, len(_AHEAD_M), len(_ACROSS_M)), np.float32)
-        half_width_m = rng.uniform(3.0, 5.0)
+        half_width_m = rng.uniform(*WIDTH)
         if rng.random() < 0.7:
             self._paint_surface()
         if rng.random() < 0.45:
@@ -45,7 +47,7 @@ class _Coat:
         rng = self._rng
         colour = rng.uniform(50, 200) * rng.normal(1, 0.05, 3)
         streaks = self._noise(2, rng.integers(12, 60), rng.uniform(0, 0.13))
-        self._paint(np.float32(min(rng.uniform(0.3, 1.5), 1)), colour, streaks)
+        self._paint(np.array(min(rng.uniform(0.3, 1.5), 1), np.float32), colour, streaks)
 
     def _paint_edge(self, side: int, edge_m: float) -> float:
         rng = self._rng
@@ -78,12 +80,14 @@ class _Coat:
         period_m, phase, share = self._rng.uniform((2, 0, 0.3), (8, 1, 0.6))
         return np.asarray((_AHEAD_M / period_m + phase) % 1 < share, np.float32)
 
-    def _noise(self, rows: int, columns: int, strength: float) -> Floats:
-        coarse = 1 + self._rng.standard_normal((rows, columns), np.float32) * np.float32(strength)
+    def _noise(self, rows: SupportsInt, columns: SupportsInt, strength: float) -> Floats:
+        coarse = 1 + self._rng.standard_normal((int(rows), int(columns)), np.float32) * np.float32(
+            strength
+        )
         return cv2.resize(coarse, (len(_ACROSS_M), len(_AHEAD_M)))
 
     def _line_colour(self) -> Floats:
-        return np.array([1, 1, 1] if self._rng.random() < 0.7 else [1, 0.8, 0.3]) * 235
+        return np.array([235, 235, 235] if self._rng.random() < 0.7 else [235, 188, 70])
 
     def _any_colour(self) -> Floats:
         return np.asarray(self._rng.uniform(20, 210) * self._rng.lognormal(0, 0.25, 3))

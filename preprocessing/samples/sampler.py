@@ -28,7 +28,6 @@ _CORRECTION_SIGN = np.array([0, 1, -1])  # By Side: from the left camera, steer 
 class Batch:
     images: Pixels  # Augmented and at the network's size, but not yet through Transform.finish.
     steering: Floats
-    road: Floats | None = None
     twins: int = 0  # Images i and twins + i show one pose, warped from different cameras.
 
 
@@ -92,7 +91,8 @@ class Sampler:
         return [self._pool[key] for key in zip(rows.tolist(), sides.tolist(), strict=True)]
 
     def _draw_rows(self, count: int, cumulative: Floats) -> Indices:
-        return np.searchsorted(cumulative, self._rng.random(count) * cumulative[-1], side="right")
+        drawn = self._rng.random(count) * cumulative[-1]
+        return np.asarray(np.searchsorted(cumulative, drawn, side="right"))
 
     def _draw_sides(self, rows: Indices) -> tuple[Indices, Indices]:
         """Two cameras for each row, which differ wherever the row has two."""
@@ -142,7 +142,6 @@ class Sampler:
         ground, steering = self._imagine(rows, Situations.draw(twins, views.plain, self._rng))
         images = [self._look(ground, rows, sides)[0] for sides in self._draw_sides(rows)]
         labels = [steering, steering]
-        roads = [self._road(ground, ground.across_m(self._paths.curve[rows]), rows)] * 2
         if painted := size - 2 * twins:
             rows = self._draw_rows(painted, self._cumulative_paintable)
             situations = Situations.draw(painted, views.repainted, self._rng)
@@ -150,19 +149,8 @@ class Sampler:
             bare, sources = self._look(ground, rows, self._draw_sides(rows)[0])
             across_m = ground.across_m(self._paths.curve[rows])
             images.append(self._repaint(bare, ground, across_m, sources))
-            roads.append(self._road(ground, across_m, rows))
             labels.append(steering)
-        return Batch(np.concatenate(images), np.concatenate(labels), np.concatenate(roads), twins)
-
-    def _road(self, ground: Ground, across_m: Floats, rows: Indices) -> Floats:
-        def coarse(values: Floats) -> Floats:
-            return values.reshape(-1, *self._rays.shape[1:])[:, 1::2, 1::2]
-
-        across_m = coarse(across_m)
-        is_road = (np.abs(across_m) < 3.5) & (coarse(ground.up_m) < 0.05)
-        road = np.stack([is_road, is_road * across_m / 2], axis=-1, dtype=np.float32)
-        road[~self._paths.curve_fits[rows]] = np.nan
-        return road
+        return Batch(np.concatenate(images), np.concatenate(labels), twins)
 
     def _imagine(self, rows: Indices, situations: Situations) -> tuple[Ground, Floats]:
         aims = self._paths.aim_right_m[rows], self._paths.aim_ahead_m[rows]

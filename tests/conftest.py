@@ -1,0 +1,43 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+from autopilot.simulator.practice.demonstrator import record_laps
+from autopilot.simulator.practice.world import World
+from model.loading import ModelFile
+from tests.support.commands import SAMPLES, SHIPPED_MODEL, Server
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("samples") and not SAMPLES.is_dir():
+        pytest.skip("the reference samples (../shared/samples) are not beside this checkout")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_cache(tmp_path_factory):
+    os.environ["AUTOPILOT_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture(scope="session")
+def shipped():
+    model = ModelFile.read(SHIPPED_MODEL)
+    return model.driver(model.card, pytest.fail)
+
+
+@pytest.fixture(scope="session")
+def lap(tmp_path_factory):
+    """A three-camera recording of one lap of the practice track."""
+    folder = tmp_path_factory.mktemp("lap")
+    record_laps(World(5, "lake", 9.0), folder, laps=1, seed=0, recoveries=False)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    """One server for the tests that need no options of their own."""
+    with Server(SHIPPED_MODEL, cwd=tmp_path_factory.mktemp("server")) as running:
+        yield running

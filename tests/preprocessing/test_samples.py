@@ -1,0 +1,96 @@
+import numpy as np
+import pytest
+
+from model.recipes import RECIPES
+from preprocessing.errors import InputError
+from preprocessing.geometry.car import SIMULATOR_CAR
+from preprocessing.recordings.reader import read_recording
+from preprocessing.samples.augmentation import Augmentation
+from preprocessing.samples.balancing import balanced_chances
+from preprocessing.samples.effects import brightness
+from preprocessing.samples.paths import PathsAhead
+from preprocessing.samples.pool import FramePool
+from preprocessing.samples.sampler import Sampler
+from preprocessing.samples.split import split_by_time
+from preprocessing.transform import SCALINGS, Transform
+from tests.support.data import write_recording
+
+DEFAULT = RECIPES["default"]
+
+
+def first_batch(recording, augmentation, size=64, seed=0):
+    sampler = Sampler([recording], DEFAULT.transform, augmentation, np.random.default_rng(seed))
+    return next(sampler.batches(size))
+
+
+def test_held_out_rows_are_whole_stretches_apart_from_the_training_rows(lap):
+    recording = read_recording(lap)
+    training, held_out = split_by_time(recording)
+    assert len(held_out) == pytest.approx(len(recording) / 10, abs=2)
+    assert len(held_out.stretches) == 1
+    assert np.abs(training.time_s[:, None] - held_out.time_s).min() >= 1
+
+
+def test_path_labels_smooth_keyboard_pulses(tmp_path):
+    write_recording(tmp_path, ["0.4,1,0,20", "0,1,0,20"] * 30)
+    paths = PathsAhead.of(read_recording(tmp_path))
+    labels = SIMULATOR_CAR.steering_toward(paths.aim_right_m, paths.aim_ahead_m)[paths.known]
+    assert labels == pytest.approx(0.2, abs=0.04)
+    assert not paths.known[-1]
+
+
+def test_side_cameras_are_corrected_toward_the_centre(lap):
+    recording = read_recording(lap).take([3])
+    batch = first_batch(recording, Augmentation(side_correction=0.25), size=3)
+    for side, correction in enumerate((0, 0.25, -0.25)):
+        image = DEFAULT.transform.shrink(recording.frame(0, side))
+        (label,) = batch.steering[(batch.images == image).all(axis=(1, 2, 3))]
+        assert label == pytest.approx(recording.steering[0] + correction, abs=1e-6)
+
+
+def test_a_flipped_image_has_its_steering_negated(lap):
+    recording = read_recording(lap)
+    recording = recording.take([recording.steering.argmax()])
+    batch = first_batch(recording, Augmentation(flip=True))
+    left, right = batch.images[batch.steering < 0], batch.images[batch.steering > 0]
+    assert np.array_equal(left[0, :, ::-1], right[0])
+    assert np.array_equal(right[0], DEFAULT.transform.shrink(recording.frame(0)))
+
+
+def test_batches_follow_the_seed_and_twins_share_a_label(lap):
+    recording = read_recording(lap)
+    one, again, other = (first_batch(recording, DEFAULT.augmentation, seed=n) for n in (1, 1, 2))
+    assert np.array_equal(one.images, again.images)
+    assert not np.array_equal(one.images, other.images)
+    assert one.twins
+    assert np.array_equal(one.steering[: one.twins], one.steering[one.twins : 2 * one.twins])
+
+
+def test_a_car_that_never_moves_is_refused(tmp_path):
+    write_recording(tmp_path, ["0,0,0,0"] * 20)
+    with pytest.raises(InputError, match="nothing to learn from"):
+        first_batch(read_recording(tmp_path), DEFAULT.augmentation)
+
+
+def test_full_balancing_draws_rare_and_common_steering_alike():
+    steering = np.array([0.0] * 90 + [0.5] * 10)
+    assert balanced_chances(steering, 1)[90:].sum() == pytest.approx(0.5)
+    assert balanced_chances(steering, 0)[90:].sum() == pytest.approx(0.1)
+
+
+def test_brightening_clips_and_does_not_wrap():
+    assert brightness(np.full((50, 2, 2, 3), 250, np.uint8), np.random.default_rng(0)).min() >= 199
+
+
+def test_the_pool_stops_growing_at_its_capacity():
+    loads = []
+    pool = FramePool(lambda key: loads.append(key) or np.full(10, key, np.uint8), capacity_bytes=20)
+    assert [pool[key][0] for key in (1, 2, 3, 1, 2, 3)] == [1, 2, 3, 1, 2, 3]
+    assert loads == [1, 2, 3, 3]
+
+
+@pytest.mark.parametrize("scaling", SCALINGS)
+def test_a_flat_frame_gives_a_finite_input(scaling):
+    network_input = Transform(size=(80, 32), scaling=scaling)(np.zeros((160, 320, 3), np.uint8))
+    assert (network_input.shape, network_input.dtype) == ((32, 80, 3), np.float32)
+    assert np.isfinite(network_input).all()
