@@ -1,0 +1,1 @@
+"""Network inputs in, steering out."""

@@ -1,0 +1,188 @@
+"""A stored model as a flat, checked list of layers. Making one needs no TensorFlow."""
+
+import hashlib
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from model.reading.containers import StoredModel
+from model.reading.lambdas import read_formula, recognise
+from model.reading.layer_settings import (
+    MODELS,
+    UnsupportedLayerError,
+    modern_kind,
+    modern_settings,
+)
+from model.reading.marshalled import UnrecognisedError
+from model.reading.operations import Operation, Scale
+from model.reading.weight_names import share_out
+from preprocessing.arrays import Floats
+from preprocessing.errors import InputError
+from preprocessing.transform import MAX_SIDE_PX
+
+_MOST_LAYERS = 2000
+INPUT = "input"
+
+
+@dataclass(frozen=True)
+class Layer:
+    name: str
+    inputs: tuple[str, ...]
+    kind: str
+    settings: dict[str, Any] = field(default_factory=dict)
+    operations: tuple[Operation, ...] = ()  # Of a Lambda.
+    weights: tuple[Floats, ...] = field(default=(), repr=False)
+
+
+@dataclass(frozen=True)
+class Blueprint:
+    path: Path
+    input_shape: tuple[int, int, int]
+    layers: tuple[Layer, ...]
+    output: str
+
+    def digest(self) -> bytes:
+        digest = hashlib.sha256(repr((self.input_shape, self.layers, self.output)).encode())
+        for layer in self.layers:
+            for weights in layer.weights:
+                digest.update(weights.tobytes())
+        return digest.digest()
+
+    @property
+    def scales_its_input(self) -> bool:
+        for layer in self.layers:
+            if layer.kind.endswith("Normalization"):
+                return True
+            if layer.weights:
+                break
+            scale = Scale(layer.settings.get("scale", 1), layer.settings.get("offset", 0))
+            if any(isinstance(s, Scale) and s != Scale() for s in (scale, *layer.operations)):
+                return True
+        return False
+
+
+def make_blueprint(stored: StoredModel, formulas: Mapping[str, str]) -> Blueprint:
+    """`formulas` says what named layers compute, where the file cannot be trusted to."""
+    flattening = _Flattening(stored, formulas)
+    try:
+        shape = _input_shape(stored.config)
+        output = flattening.add_model(stored.config, INPUT, "", stored.weights)
+    except (KeyError, IndexError, TypeError, ValueError, AttributeError, RecursionError) as error:
+        raise InputError(f"{stored.path} does not describe a Keras network ({error!r}).") from error
+    if flattening.unused_formulas:
+        raise InputError(f"{stored.path} has no layer {min(flattening.unused_formulas)!r}.")
+    if len(shape) == 2:
+        shape = (*shape, 1)
+    sides_fit = all(isinstance(side, int) and 0 < side <= MAX_SIDE_PX for side in shape)
+    if len(shape) != 3 or not sides_fit or shape[2] not in (1, 3):
+        raise InputError(
+            f"{stored.path} takes inputs of shape {shape}, "
+            "not an image of height x width x 1 or 3 channels."
+        )
+    return Blueprint(stored.path, (shape[0], shape[1], shape[2]), tuple(flattening.layers), output)
+
+
+def _entries(model: dict[str, Any]) -> list[dict[str, Any]]:
+    config = model["config"]
+    return list(config if isinstance(config, list) else config["layers"])
+
+
+def _input_shape(model: dict[str, Any]) -> tuple[Any, ...]:
+    first = _entries(model)[0]
+    if first["class_name"] in MODELS:
+        return _input_shape(first)
+    shape = first["config"].get("batch_input_shape") or first["config"].get("batch_shape")
+    shape = shape or model["config"]["build_input_shape"]
+    return tuple(shape["items"] if isinstance(shape, dict) else shape)[1:]
+
+
+def _referenced_layers(node: Any) -> Iterator[str]:
+    """Every version writes a reference as [layer, call, output], at some depth."""
+    if isinstance(node, list) and len(node) >= 3 and isinstance(node[0], str):
+        yield node[0]
+    elif isinstance(node, list | dict):
+        for part in node.values() if isinstance(node, dict) else node:
+            yield from _referenced_layers(part)
+
+
+def _is_tf2(keras_version: str) -> bool | None:
+    numbers = tuple(map(int, re.findall(r"\d+", keras_version)[:3]))
+    if numbers >= (2, 4) or keras_version == "2.3.0-tf":
+        return True
+    return False if () < numbers < (2, 3) and not keras_version.endswith("-tf") else None
+
+
+class _Flattening:
+    def __init__(self, stored: StoredModel, formulas: Mapping[str, str]) -> None:
+        self._stored, self._formulas = stored, formulas
+        self.unused_formulas = set(formulas)
+        self.layers: list[Layer] = []
+
+    def add_model(
+        self, model: dict[str, Any], source: str, prefix: str, weights: dict[str, Floats]
+    ) -> str:
+        """Add a model's layers, fed by `source`, and return the name of its output."""
+        path, entries = self._stored.path, _entries(model)
+        is_chain = model["class_name"] == "Sequential"
+        if not is_chain:
+            for end in ("input", "output"):
+                if (count := len(list(_referenced_layers(model["config"][f"{end}_layers"])))) != 1:
+                    raise InputError(
+                        f"{path} has {count} {end}s; a driver has one image in, one steering out."
+                    )
+        made: dict[str, str] = {}
+        last = source
+        for entry, own_weights in zip(entries, share_out(entries, weights), strict=True):
+            name = entry["config"].get("name") or entry["name"]
+            nodes = entry.get("inbound_nodes") or []
+            if len(self.layers) > _MOST_LAYERS or len(nodes) > 1:
+                raise InputError(
+                    f"{path} has too many layers, or uses one twice; that is not supported."
+                )
+            inputs = (
+                (last,) if is_chain else tuple(made[each] for each in _referenced_layers(nodes))
+            )
+            if entry["class_name"] == "InputLayer":
+                last = source
+            elif entry["class_name"] in MODELS:
+                last = self.add_model(entry, inputs[0], f"{prefix}{name}_", own_weights)
+            else:
+                last = f"{prefix}{name}"
+                self.layers.append(self._layer(last, inputs, entry, tuple(own_weights.values())))
+            made[entry.get("name", name)] = last
+        return (
+            last if is_chain else made[next(_referenced_layers(model["config"]["output_layers"]))]
+        )
+
+    def _layer(
+        self, name: str, inputs: tuple[str, ...], entry: dict[str, Any], weights: tuple[Floats, ...]
+    ) -> Layer:
+        config = entry["config"]
+        kind = modern_kind(entry["class_name"], config)
+        try:
+            if name in self._formulas:
+                self.unused_formulas.discard(name)
+                return Layer(name, inputs, "Lambda", operations=read_formula(self._formulas[name]))
+            if kind == "Lambda":
+                operations = recognise(config, _is_tf2(self._stored.keras_version))
+                return Layer(name, inputs, kind, operations=operations)
+            settings = modern_settings(kind, config)
+            if kind == "BatchNormalization" and config.get("mode"):
+                if config["mode"] != 2:
+                    raise UnsupportedLayerError(
+                        "normalises in Keras 1's mode 1, which is not supported"
+                    )
+                kind = (
+                    "FrameNormalization"  # Keras 1's mode 2 measures each batch, here of one frame.
+                )
+            return Layer(name, inputs, kind, settings, weights=weights)
+        except UnsupportedLayerError as error:
+            raise InputError(f"{self._stored.path}: the layer {name!r} {error}.") from error
+        except UnrecognisedError as error:
+            raise InputError(
+                f"{self._stored.path}: cannot tell what the Lambda {name!r} computes ({error}), "
+                "and code in a model file is never run. State it to `autopilot import`, as in "
+                f'--lambda "{name}=x/255-0.5".'
+            ) from error
