@@ -1,0 +1,1 @@
+"""The commands. Each has a module with a `run`, imported only when it is the one asked for."""

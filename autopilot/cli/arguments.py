@@ -1,0 +1,226 @@
+"""Every command's options. Nothing heavy is imported here, so --help answers at once."""
+
+import argparse
+import math
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from autopilot import __version__
+
+Parser = argparse.ArgumentParser
+_TRACK_HELP = "a name under recordings/, a folder, a zip, a log file, or `practice`"
+
+
+def _within(kind: type[float] | type[int], lowest: float, highest: float) -> Callable[[str], float]:
+    def convert(text: str) -> float:
+        try:
+            value = kind(text)
+        except ValueError:
+            value = math.nan
+        if not lowest <= value <= highest:
+            whole = "whole " if kind is int else ""
+            raise argparse.ArgumentTypeError(
+                f"{text!r} is not a {whole}number from {lowest} to {highest}"
+            )
+        return value
+
+    return convert
+
+
+def _row_range(text: str) -> slice:
+    found = re.fullmatch(r"(\d*):(\d*)", text)
+    if not found:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a range such as 0:2500")
+    return slice(*(int(bound) if bound else None for bound in found.groups()))
+
+
+def _formula(text: str) -> tuple[str, str]:
+    name, equals, formula = text.partition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError(f"{text!r} is not of the form LAYER=x/255-0.5")
+    return name, formula
+
+
+_SEED, _SPEED = _within(int, 0, 2**31 - 1), _within(float, 1, 30)
+
+
+def _tracks(parser: Parser, *, required: bool = True) -> None:
+    parser.add_argument(
+        "--tracks", nargs="+", required=required, default=[], metavar="T", help=_TRACK_HELP
+    )
+
+
+def _json(parser: Parser) -> None:
+    parser.add_argument("--json", action="store_true", help="print one JSON object a line")
+
+
+def _address(parser: Parser, lowest_port: int) -> None:
+    parser.add_argument("--host", default="127.0.0.1", help="default: %(default)s")
+    parser.add_argument("--port", type=_within(int, lowest_port, 65535), help="default: 4567")
+
+
+def _delay(parser: Parser) -> None:
+    parser.add_argument(
+        "--delay", type=_within(float, 0, 1000), default=0, metavar="MS", help="delay each command"
+    )
+
+
+def _practice_track(parser: Parser) -> None:
+    group = parser.add_argument_group("practice track")
+    group.add_argument("--look", default="lake", help="lake (default), forest, desert or dusk")
+    group.add_argument("--seed", type=_SEED, default=0, help="which circuit (default: 0)")
+    group.add_argument("--laps", type=_within(float, 0.01, 1000), default=1, help="default: 1")
+
+
+def _train(parser: Parser) -> None:
+    _tracks(parser)
+    parser.add_argument(
+        "-o", "--output", type=Path, default=Path("model.h5"), help="default: model.h5"
+    )
+    start = parser.add_mutually_exclusive_group()
+    start.add_argument(
+        "--recipe",
+        default="default",
+        help="default, or a published one: nvidia, baseline, normalized, side-cameras",
+    )
+    start.add_argument(
+        "--from", dest="start", type=Path, metavar="MODEL", help="fine-tune this model"
+    )
+    parser.add_argument("--epochs", type=_within(int, 1, 10_000), help="default: the recipe's")
+    parser.add_argument("--seed", type=_SEED, default=0, help="default: 0")
+
+
+def _drive(parser: Parser) -> None:
+    parser.add_argument(
+        "model", nargs="?", type=Path, help="default: model.h5 here, or the shipped one"
+    )
+    parser.add_argument("folder", nargs="?", type=Path, help="record the run into this folder")
+    parser.add_argument(
+        "--speed", type=_SPEED, metavar="MPH", help="default: 20, and 9 for other people's models"
+    )
+    _address(parser, lowest_port=0)
+    parser.add_argument("--video", action="store_true", help="on stopping, write FOLDER.mp4")
+    parser.add_argument(
+        "--practice", action="store_true", help="lap the built-in track, with no Unity"
+    )
+    _practice_track(parser)
+
+
+def _video(parser: Parser) -> None:
+    parser.add_argument("folder", type=Path, help="a run or a recording")
+    parser.add_argument("--fps", type=_within(float, 1, 240), help="default: real time")
+    parser.add_argument(
+        "--overlay", action="store_true", help="draw steering, path, speed and saliency"
+    )
+    parser.add_argument(
+        "--model", type=Path, help="whose saliency (default: model.h5, or the shipped one)"
+    )
+
+
+def _evaluate(parser: Parser) -> None:
+    parser.add_argument("models", nargs="+", type=Path, metavar="MODEL")
+    _tracks(parser)
+    parser.add_argument(
+        "--rows",
+        type=_row_range,
+        default=slice(None),
+        metavar="A:B",
+        help="only these rows of each log",
+    )
+    parser.add_argument("--shadows", action="store_true", help="add deep bands of shadow")
+    parser.add_argument(
+        "--low-light", action="store_true", help="a quarter of the light, with noise"
+    )
+    _delay(parser)
+    _json(parser)
+    parser.add_argument(
+        "--report",
+        nargs="?",
+        type=Path,
+        const=Path("evaluation.html"),
+        metavar="FILE",
+        help="write an HTML report (default: evaluation.html)",
+    )
+
+
+def _simulate(parser: Parser) -> None:
+    _address(parser, lowest_port=1)
+    parser.add_argument(
+        "--record", type=Path, metavar="FOLDER", help="let the built-in driver record"
+    )
+    parser.add_argument(
+        "--speed",
+        type=_SPEED,
+        default=20,
+        metavar="MPH",
+        help="the speed expected or recorded (default: 20)",
+    )
+    parser.add_argument(
+        "--rate", type=_within(float, 2, 500), default=30, help="messages a second (default: 30)"
+    )
+    _delay(parser)
+    _json(parser)
+    _practice_track(parser)
+
+
+def _inspect(parser: Parser) -> None:
+    parser.add_argument("tracks", nargs="+", metavar="T", help=_TRACK_HELP)
+    _json(parser)
+    parser.add_argument(
+        "-o",
+        "--output",
+        type=Path,
+        help="the HTML report (default: inspection.html; none with --json)",
+    )
+
+
+def _import(parser: Parser) -> None:
+    parser.add_argument("old", type=Path, metavar="OLD")
+    _tracks(parser, required=False)
+    parser.add_argument("-o", "--output", type=Path, required=True, metavar="NEW.h5")
+    group = parser.add_argument_group("what you know already; the rest is searched for on --tracks")
+    group.add_argument("--crop", type=_row_range, metavar="TOP:BOTTOM", help="the rows kept")
+    group.add_argument(
+        "--colour",
+        help="rgb, bgr, yuv, old-yuv, ycrcb, hsv, hls, gray, saturation or hls-saturation",
+    )
+    group.add_argument("--blur", type=int, choices=(0, 3, 5), help="the Gaussian's size in pixels")
+    group.add_argument("--interpolation", help="area, bilinear, nearest or cubic")
+    group.add_argument(
+        "--scale", help="none, unit (x/255), half (x/255-0.5), signed (x/127.5-1) or standardise"
+    )
+    group.add_argument(
+        "--colour-first", action="store_true", default=None, help="convert colours before resizing"
+    )
+    group.add_argument(
+        "--lambda",
+        dest="formulas",
+        type=_formula,
+        action="append",
+        default=[],
+        metavar="LAYER=FORMULA",
+        help="what a refused Lambda computes, as in lambda_1=x/255-0.5",
+    )
+
+
+_COMMANDS = (
+    ("train", "train", _train, "Train a driver on recordings."),
+    ("drive", "drive", _drive, "Drive the simulator's car, and record the run."),
+    ("video", "video", _video, "Turn a run into FOLDER.mp4."),
+    ("evaluate", "evaluate", _evaluate, "Score models in closed-loop replay of recordings."),
+    ("simulate", "simulate", _simulate, "Drive the practice track against a server, or record it."),
+    ("inspect", "inspection", _inspect, "Show what recordings hold, and what to record next."),
+    ("import", "adopt", _import, "Find the preprocessing of someone else's model, and adopt it."),
+)
+
+
+def build_parser() -> Parser:
+    parser = Parser(prog="autopilot", description="An autopilot for the Udacity simulator.")
+    parser.add_argument("--version", action="version", version=__version__)
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, module, add_arguments, summary in _COMMANDS:
+        command = commands.add_parser(name, help=summary, description=summary)
+        command.set_defaults(module=module)
+        add_arguments(command)
+    return parser

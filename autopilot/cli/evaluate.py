@@ -1,0 +1,56 @@
+"""`autopilot evaluate`."""
+
+import argparse
+from dataclasses import asdict
+
+from autopilot.cli.output import print_json, print_table, say
+from autopilot.cli.tracks import open_tracks
+from autopilot.reports.score_table import CAVEAT, FLOOR_NAME, Scored, score_table
+from autopilot.simulator.conditions import Conditions
+from autopilot.simulator.scoring import score, score_always_straight
+from model.loading import ModelFile
+from preprocessing.files import require_writable
+
+_DEPARTURES_SHOWN = 12
+
+
+def run(arguments: argparse.Namespace) -> None:
+    conditions = Conditions(arguments.shadows, arguments.low_light, arguments.delay / 1000)
+    models = {str(path): ModelFile.read(path) for path in arguments.models}
+    cards = {name: model.usual_card(say) for name, model in models.items()}
+    report = None
+    if arguments.report:
+        from autopilot.reports.evaluation import EvaluationReport  # Late: plotting is slow to load.
+
+        require_writable(arguments.report)
+        report = EvaluationReport(conditions)
+    results = []
+    with open_tracks(arguments.tracks, arguments.rows) as recordings:
+        drivers = {name: model.driver(cards[name], say) for name, model in models.items()}
+        for recording in recordings:
+            for name, driver in drivers.items():
+                if report:
+                    saliency = models[name].saliency(cards[name])
+                    result = report.score(name, driver, saliency, recording)
+                else:
+                    result = score(driver, recording, conditions)
+                results.append(Scored(name, recording.name, result))
+                if arguments.json:
+                    print_json({"model": name, "track": recording.name, **asdict(result)})
+            results.append(Scored(FLOOR_NAME, recording.name, score_always_straight(recording)))
+    if not arguments.json:
+        _print_results(results)
+    if report:
+        report.write(arguments.report, results)
+        say(f"Wrote {arguments.report}.")
+
+
+def _print_results(results: list[Scored]) -> None:
+    print_table(score_table(results), text_columns=2)
+    for model, track, result in results:
+        if result.departures and model != FLOOR_NAME:
+            shown = result.departed_at[:_DEPARTURES_SHOWN]
+            places = ", ".join(f"{each.row} ({each.time_s:.0f} s)" for each in shown)
+            more = ", and more (--json lists all)" if len(shown) < result.departures else ""
+            print(f"{model} left {track} at row {places}{more}.")
+    print(CAVEAT)

@@ -1,0 +1,29 @@
+"""`autopilot inspect`."""
+
+import argparse
+from dataclasses import asdict
+from pathlib import Path
+
+from autopilot.cli.output import print_json, say
+from autopilot.cli.tracks import open_tracks
+from autopilot.reports.summary import summarise
+
+
+def run(arguments: argparse.Namespace) -> None:
+    report = arguments.output or (None if arguments.json else Path("inspection.html"))
+    with open_tracks(arguments.tracks, for_training=True) as recordings:
+        summaries = list(map(summarise, recordings))
+        for summary in summaries:
+            if arguments.json:
+                print_json(asdict(summary))
+                continue
+            print(f"{summary.track}: {summary.headline}")
+            for finding in summary.findings:
+                print(f"  {finding.what} {finding.advice}")
+        if report:
+            from autopilot.reports.inspection import (
+                write_inspection,
+            )  # Late: plotting is slow to load.
+
+            write_inspection(report, recordings, summaries)
+            say(f"Wrote {report}.")

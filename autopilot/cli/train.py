@@ -1,0 +1,111 @@
+"""`autopilot train`."""
+
+import argparse
+import time
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import cv2
+from tqdm import tqdm
+
+from autopilot import __version__
+from autopilot.cli.model_paths import check_model_output
+from autopilot.cli.output import say
+from autopilot.cli.tracks import open_tracks
+from autopilot.reports.plots import loss_plot
+from autopilot.simulator.scoring import closed_loop_cost
+from autopilot.simulator.verdict import verdict
+from model.card import Card
+from model.loading import ModelFile
+from model.recipes import RECIPES, Recipe, fine_tuning_recipe
+from preprocessing.errors import InputError
+from preprocessing.files import atomic_write
+from preprocessing.recordings.recording import Recording
+
+if TYPE_CHECKING:
+    from model.training import Epoch, Outcome, Training
+
+
+def run(arguments: argparse.Namespace) -> None:
+    started_s = time.perf_counter()
+    output: Path = arguments.output
+    check_model_output(output)
+    if arguments.recipe not in RECIPES:
+        raise InputError(
+            f"There is no recipe {arguments.recipe!r}; choose from {', '.join(RECIPES)}."
+        )
+    recipe, start = RECIPES[arguments.recipe], None
+    card = Card(recipe.transform)
+    if arguments.start:
+        start = ModelFile.read(arguments.start)
+        card = start.usual_card(say)
+        recipe = fine_tuning_recipe(card.transform)
+    recipe = replace(recipe, epochs=arguments.epochs or recipe.epochs)
+
+    with open_tracks(arguments.tracks, for_training=True) as recordings:
+        for recording in recordings:
+            say(f"{recording.name}: {len(recording):,} rows, {recording.driving_s:.0f} s.")
+            if recording.manifest.driver == "model":
+                say(f"{recording.name} is a model's driving; its mistakes will be learned too.")
+        # Imported only now, so that bad input is refused without waiting for TensorFlow.
+        from model.saving import save_model
+        from model.training import Training
+
+        cv2.setNumThreads(1)  # The images are tiny, and the network needs the cores.
+        network = start.network() if start else None
+        training = Training(recordings, recipe, arguments.seed, closed_loop_cost, network)
+        outcome = _train_with_progress(training, recipe)
+        history = _history(arguments, recipe, recordings, outcome, time.perf_counter() - started_s)
+        kept = save_model(outcome.network, replace(card, history=history), output)
+        plot = output.with_name(f"{output.stem}-loss.png")
+        with atomic_write(plot) as scratch:
+            scratch.write_bytes(loss_plot(history["epochs"], history["chosen_epoch"]))
+        print(f"Wrote {output} (epoch {history['chosen_epoch']}) and {plot}.")
+        if kept:
+            print(f"The model that was there is kept as {kept}.")
+        for line in verdict(ModelFile.read(output).driver(card, say), training.validation):
+            print(line)
+    print(f"That took {time.perf_counter() - started_s:.0f} s. Next: python drive.py {output}")
+
+
+def _train_with_progress(training: "Training", recipe: Recipe) -> "Outcome":
+    bar_format = "Training {percentage:3.0f}% |{bar}| {elapsed} gone, {remaining} left"
+    started_s = time.perf_counter()
+    with tqdm(
+        total=training.steps, bar_format=bar_format, smoothing=0, leave=False, disable=None
+    ) as bar:
+
+        def on_epoch(epoch: "Epoch") -> None:
+            left_s = (time.perf_counter() - started_s) * (recipe.epochs / max(epoch.number, 1) - 1)
+            driving = "" if recipe.published_validation else f", closed-loop cost {epoch.cost:.2f}"
+            bar.write(
+                f"Epoch {epoch.number}/{recipe.epochs}: training MSE {epoch.training_mse:.4f}, "
+                f"validation MSE {epoch.validation_mse:.4f}{driving}; about {left_s:.0f} s left"
+            )
+
+        outcome = training.run(on_step=bar.update, on_epoch=on_epoch)
+    if outcome.interrupted:
+        say("Stopped early; keeping the best model so far.")
+    return outcome
+
+
+def _history(
+    arguments: argparse.Namespace,
+    recipe: Recipe,
+    recordings: list[Recording],
+    outcome: "Outcome",
+    seconds: float,
+) -> dict[str, Any]:
+    """Only the last part of each path is kept: model files get shared, and paths name people."""
+    return {
+        "autopilot": __version__,
+        "recipe": arguments.recipe if arguments.start is None else f"from {arguments.start.name}",
+        "settings": asdict(recipe),
+        "seed": arguments.seed,
+        "tracks": [{"name": Path(each.name).name, "rows": len(each)} for each in recordings],
+        "epochs": [asdict(epoch) for epoch in outcome.epochs],
+        "chosen_epoch": outcome.chosen_epoch,
+        "interrupted": outcome.interrupted,
+        "seconds": round(seconds),
+    }

@@ -1,0 +1,19 @@
+"""`autopilot video`."""
+
+import argparse
+
+from autopilot.cli.model_paths import default_model
+from autopilot.cli.output import say
+from autopilot.reports.lap_video import Overlaid, write_lap_video
+from model.loading import ModelFile
+
+
+def run(arguments: argparse.Namespace) -> None:
+    overlaid = None
+    if arguments.overlay or arguments.model:
+        path = arguments.model or default_model()
+        model = ModelFile.read(path)
+        card = model.usual_card(say)
+        say(f"Showing what {path} looks at.")
+        overlaid = Overlaid(model.driver(card, say), model.saliency(card))
+    print(f"Wrote {write_lap_video(arguments.folder, arguments.fps, overlaid, say)}.")

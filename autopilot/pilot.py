@@ -1,0 +1,75 @@
+"""The one pilot: telemetry in, command out. Unity, the replay and the practice track share it."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from autopilot.speed_control import SpeedController
+from model.driver import Driver
+from preprocessing.arrays import Pixels
+from preprocessing.geometry.car import MPS_PER_MPH
+
+Clock = Callable[[], float]
+DEFAULT_SPEED_MPH = 20.0
+TOP_SPEED_MPH = 30.0
+_GENTLE_STEERING = 0.1
+_SLOWING_AT_FULL_LOCK = 0.5
+
+
+@dataclass(frozen=True)
+class Telemetry:
+    """What the car reports. If the frame or the speed is None, `problem` says why."""
+
+    frame: Pixels | None
+    speed_mps: float | None
+    steering: float = 0.0
+    throttle: float = 0.0
+    jpeg: bytes = b""
+    problem: str | None = None
+
+
+@dataclass(frozen=True)
+class Command:
+    steering: float
+    throttle: float
+    target_mps: float = 0.0
+    problem: str | None = None
+
+
+@dataclass
+class Cruise:
+    """What the user wants of every car. It may change while they drive."""
+
+    speed_mps: float = DEFAULT_SPEED_MPH * MPS_PER_MPH
+    stopped: bool = False
+
+
+class Pilot:
+    """Drives one car."""
+
+    def __init__(self, driver: Driver, cruise: Cruise, clock: Clock) -> None:
+        self._driver, self._cruise, self._clock = driver, cruise, clock
+        self.reset()
+
+    def reset(self) -> None:
+        """Forget the past, as when a person has had the wheel."""
+        self._speed_controller = SpeedController()
+
+    def drive(self, telemetry: Telemetry) -> Command:
+        problem = telemetry.problem
+        steering = telemetry.steering  # When blind, hold the wheel where it is.
+        if telemetry.frame is not None:
+            predicted = self._driver.steer(telemetry.frame)
+            if math.isfinite(predicted):
+                steering = min(max(predicted, -1.0), 1.0)
+            else:
+                problem = f"the model's steering is {predicted}"
+        if telemetry.speed_mps is None:  # Braking at an unknown speed might reverse, so coast.
+            return Command(steering, 0.0, 0.0, problem)
+        target_mps = 0.0 if problem or self._cruise.stopped else self._speed_for(steering)
+        throttle = self._speed_controller.throttle(telemetry.speed_mps, target_mps, self._clock())
+        return Command(steering, throttle, target_mps, problem)
+
+    def _speed_for(self, steering: float) -> float:
+        sharpness = max(abs(steering) - _GENTLE_STEERING, 0) / (1 - _GENTLE_STEERING)
+        return self._cruise.speed_mps * (1 - _SLOWING_AT_FULL_LOCK * sharpness)

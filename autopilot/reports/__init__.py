@@ -1,0 +1,1 @@
+"""Pictures of what happens: the dashboard, HTML reports, plots and video."""

@@ -1,0 +1,114 @@
+"""The HTML report of `autopilot evaluate`: where each model left the road, and what it saw."""
+
+import tempfile
+from collections import deque
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from autopilot.reports import plots
+from autopilot.reports.h264 import video_writer
+from autopilot.reports.html import data_url, picture_url, write_page
+from autopilot.reports.overlay import annotate, with_path, with_saliency
+from autopilot.reports.score_table import CAVEAT, Scored, score_table
+from autopilot.simulator.conditions import Conditions
+from autopilot.simulator.replay import Moment
+from autopilot.simulator.scoring import Score, score
+from model.driver import Driver
+from model.saliency import Saliency
+from preprocessing.arrays import Pixels
+from preprocessing.recordings.recording import Recording
+
+_LEAD_UP_ROWS = 13
+_VIDEO_QUALITY = 32  # Coarse, since the video is embedded in the page.
+
+
+class _Witness:
+    """Watches one replay, filming it and keeping the moments before each departure."""
+
+    def __init__(
+        self, recording: Recording, saliency: Saliency | None, film: Callable[[Pixels, float], None]
+    ) -> None:
+        self._recording, self._saliency, self._film = recording, saliency, film
+        self._lead_up: deque[tuple[Moment, Pixels]] = deque(maxlen=_LEAD_UP_ROWS)
+        self.trace: list[tuple[float, float, float, float]] = []
+        self.departure_rows: list[int] = []
+        self.strips: list[list[dict[str, Any]]] = []
+
+    def __call__(self, moment: Moment, time_s: float) -> None:
+        mask = (
+            self._saliency(moment.view)
+            if self._saliency
+            else np.zeros(moment.view.shape[:2], np.uint8)
+        )
+        if moment.fresh_start:
+            self._lead_up.clear()
+        self._lead_up.append((moment, mask))
+        self.trace.append(
+            (time_s, self._recording.steering[moment.row], moment.steering, moment.offset_m)
+        )
+        caption = f"offset {moment.offset_m:+.1f} m    departures {len(self.strips)}"
+        self._film(annotate(moment.view, moment.steering, caption, mask, scale=1.5), time_s)
+        if moment.departs:
+            self.departure_rows.append(moment.row)
+            shown = np.unique(np.linspace(0, len(self._lead_up) - 1, 3).astype(int))
+            self.strips.append(
+                [*(self._still(*self._lead_up[n]) for n in shown), self._drivers_view(moment.row)]
+            )
+
+    def _still(self, moment: Moment, mask: Pixels) -> dict[str, Any]:
+        return {
+            "picture": picture_url(with_path(with_saliency(moment.view, mask), moment.steering)),
+            "caption": f"{moment.offset_m:+.1f} m off; model {moment.steering:+.2f}, "
+            f"driver {self._recording.steering[moment.row]:+.2f}",
+        }
+
+    def _drivers_view(self, row: int) -> dict[str, Any]:
+        return {
+            "picture": picture_url(self._recording.frame(row)),
+            "caption": "The recorded driver's view",
+        }
+
+
+class EvaluationReport:
+    def __init__(self, conditions: Conditions) -> None:
+        self._conditions = conditions
+        self._drives: list[dict[str, Any]] = []
+
+    def score(
+        self, name: str, driver: Driver, saliency: Saliency | None, recording: Recording
+    ) -> Score:
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "replay.mp4")
+            with video_writer(path, fps=15, quality=_VIDEO_QUALITY) as film:
+                witness = _Witness(recording, saliency, film)
+                result = score(driver, recording, self._conditions, witness)
+            video = data_url("video/mp4", path.read_bytes())
+        time_s, recorded, steered, offset_m = np.array(witness.trace).T
+        departures_s = [each.time_s for each in result.departed_at]
+        self._drives.append(
+            {
+                "model": name,
+                "track": recording.name,
+                "score": result,
+                "video": video,
+                "route": plots.route_plot(recording, witness.departure_rows),
+                "timeline": plots.model_against_driver(
+                    time_s, recorded, steered, offset_m, departures_s
+                ),
+                "departures": list(zip(result.departed_at, witness.strips, strict=True)),
+            }
+        )
+        return result
+
+    def write(self, path: Path, results: Sequence[Scored]) -> None:
+        write_page(
+            path,
+            "evaluation.html",
+            table=score_table(results),
+            caveat=CAVEAT,
+            conditions=self._conditions,
+            drives=self._drives,
+        )

@@ -1,0 +1,71 @@
+"""The HTML report of `autopilot inspect`."""
+
+import itertools
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from autopilot.reports import plots
+from autopilot.reports.html import picture_url, write_page
+from autopilot.reports.summary import Summary
+from model.recipes import RECIPES
+from preprocessing.errors import InputError
+from preprocessing.geometry.camera import Side
+from preprocessing.recordings.recording import Recording
+from preprocessing.samples.sampler import Batch, Sampler
+
+_BATCHES, _BATCH_SIZE, _SHEET_IMAGES = 25, 72, 24
+
+
+def write_inspection(
+    path: Path, recordings: Sequence[Recording], summaries: Sequence[Summary]
+) -> None:
+    tracks = [_section(*pair) for pair in zip(recordings, summaries, strict=True)]
+    write_page(path, "inspection.html", tracks=tracks)
+
+
+def _section(recording: Recording, summary: Summary) -> dict[str, Any]:
+    batches = _training_batches(recording)
+    trained_on = np.concatenate([batch.steering for batch in batches]) if batches else None
+    sheet = [
+        pair for batch in batches[:1] for pair in zip(batch.images, batch.steering, strict=True)
+    ]
+    by_steering = np.argsort(recording.steering, kind="stable")
+    return {
+        "summary": summary,
+        "histogram": plots.steering_histogram(recording.steering, trained_on),
+        "route": plots.route_plot(recording),
+        "timeline": plots.controls_over_time(recording),
+        "moments": [
+            _three_cameras(recording, by_steering[round(share * (len(recording) - 1))])
+            for share in (0.01, 0.5, 0.99)
+        ],
+        "sheet": [
+            (picture_url(image), label) for image, label in sheet[:: _BATCH_SIZE // _SHEET_IMAGES]
+        ],
+    }
+
+
+def _training_batches(recording: Recording) -> list[Batch]:
+    recipe = RECIPES["default"]
+    try:
+        sampler = Sampler(
+            [recording], recipe.transform, recipe.augmentation, np.random.default_rng(0)
+        )
+    except InputError:
+        return []  # Too short to train on, which the findings say.
+    return list(itertools.islice(sampler.batches(_BATCH_SIZE), _BATCHES))
+
+
+def _three_cameras(recording: Recording, row: int) -> dict[str, Any]:
+    return {
+        "row": recording.log_row[row],
+        "steering": recording.steering[row],
+        "cameras": [
+            (side.name.lower(), picture_url(recording.frame(row, side)))
+            for side in (Side.LEFT, Side.CENTER, Side.RIGHT)
+            if recording.has_camera[row, side]
+        ],
+    }

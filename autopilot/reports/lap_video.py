@@ -1,0 +1,117 @@
+"""A video of a run, a recording, or a folder of frames from the course's script."""
+
+import math
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from autopilot.reports.h264 import video_writer
+from autopilot.reports.overlay import annotate
+from model.driver import Driver
+from model.saliency import Saliency
+from preprocessing.arrays import Pixels
+from preprocessing.errors import InputError
+from preprocessing.frames import FrameError, decode_frame, jpeg_size
+from preprocessing.geometry.camera import Side
+from preprocessing.geometry.car import MPS_PER_MPH
+from preprocessing.recordings.driving_log import LOG_NAME
+from preprocessing.recordings.frame_names import ms_from_name
+from preprocessing.recordings.locate import RECORDINGS
+from preprocessing.recordings.reader import read_recording
+from preprocessing.recordings.storage import Folder, Storage
+from preprocessing.transform import MAX_SIDE_PX
+
+_LONGEST_STEP_S = 1.0  # A longer wait is a pause between drives, and is cut short.
+_UNTIMED_STEP_S = 1 / 15
+_SHORTEST_OVERLAY_STEP_S = 0.025
+
+
+@dataclass(frozen=True)
+class Overlaid:
+    driver: Driver
+    saliency: Saliency | None
+
+
+@dataclass(frozen=True)
+class _Shot:
+    name: str
+    steering: float | None = None
+    speed_mps: float | None = None
+
+
+def write_lap_video(
+    folder: Path,
+    fps: float | None = None,
+    overlaid: Overlaid | None = None,
+    say: Callable[[str], None] = print,
+) -> Path:
+    if not folder.exists() and (RECORDINGS / folder).exists():
+        folder = RECORDINGS / folder
+    storage, shots = _find_shots(folder)
+    named = folder if folder.name not in ("", "..") else Path(os.path.abspath(folder))
+    target = named.with_name(f"{named.name}.mp4")
+    times_s = np.arange(len(shots)) / fps if fps else _real_times_s(shots)
+    shown_s, broken = -math.inf, []
+    with video_writer(target, fps or max(round(len(shots) / (times_s[-1] or 1)), 1)) as add:
+        for shot, time_s in zip(shots, times_s, strict=True):
+            if overlaid and not fps and time_s - shown_s < _SHORTEST_OVERLAY_STEP_S:
+                continue
+            try:
+                frame = _read_frame(storage, shot.name)
+                add(_annotated(frame, shot, overlaid) if overlaid else frame, time_s)
+                shown_s = time_s
+            except FrameError as error:
+                broken.append(f"{shot.name} {error}")
+        if shown_s < 0:
+            raise InputError(f"{folder} has no usable frame: {broken[0]}.")
+    if broken:
+        say(f"Left out {len(broken)} frames: {broken[0]}.")
+    return target
+
+
+def _find_shots(folder: Path) -> tuple[Storage, list[_Shot]]:
+    """Frames that lie loose in the folder all count, whether or not a log knows them."""
+    if not folder.exists():
+        raise InputError(
+            f"There is no folder {folder}. `python drive.py model.h5 {folder}` records one."
+        )
+    loose = sorted(
+        name
+        for name in Folder(folder).names()
+        if name.lower().endswith((".jpg", ".jpeg"))
+        and "/" not in name
+        and not name.startswith(("left_", "right_"))
+    )
+    if loose and not (folder / LOG_NAME).exists():
+        return Folder(folder), [_Shot(name) for name in loose]
+    recording = read_recording(folder)
+    columns = recording.images[:, Side.CENTER], recording.steering, recording.speed_mps
+    logged = {name: _Shot(name, *numbers) for name, *numbers in zip(*columns, strict=True)}
+    if logged.keys() <= set(loose):
+        return recording.storage, [logged.get(name, _Shot(name)) for name in loose]
+    return recording.storage, list(logged.values())
+
+
+def _real_times_s(shots: list[_Shot]) -> list[float]:
+    steps_s = np.diff([ms_from_name(shot.name) or math.nan for shot in shots]) / 1000
+    steps_s[~((steps_s >= 0) & (steps_s <= _LONGEST_STEP_S))] = _UNTIMED_STEP_S
+    return [0.0, *steps_s.cumsum().tolist()]
+
+
+def _read_frame(storage: Storage, name: str) -> Pixels:
+    jpeg = storage.read(name)
+    if max(jpeg_size(jpeg)) > MAX_SIDE_PX:
+        raise FrameError(f"is over the limit of {MAX_SIDE_PX} pixels a side")
+    return decode_frame(jpeg)
+
+
+def _annotated(frame: Pixels, shot: _Shot, overlaid: Overlaid) -> Pixels:
+    if frame.shape[1::-1] != overlaid.driver.transform.frame_size:
+        raise FrameError("is not the size that the model takes")
+    steering = overlaid.driver.steer(frame) if shot.steering is None else shot.steering
+    caption = "" if shot.speed_mps is None else f"{shot.speed_mps / MPS_PER_MPH:.1f} mph"
+    saliency = overlaid.saliency(frame) if overlaid.saliency else None
+    return annotate(frame, float(np.clip(np.nan_to_num(steering), -1, 1)), caption, saliency)

@@ -1,0 +1,80 @@
+"""Draws the path, the saliency and the gauges on a frame."""
+
+import functools
+
+import cv2
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from preprocessing.arrays import Floats, Pixels
+from preprocessing.geometry.camera import SIMULATOR_CAMERA
+from preprocessing.geometry.car import SIMULATOR_CAR
+
+_PATH_RGB, _SALIENT_RGB = (40, 200, 255), (255, 40, 170)
+_PATH_ALONG_M = np.linspace(5.2, 15, 14)
+_BAR_PX = 26
+
+
+def path_outline(steering: float) -> Floats:
+    """The frame's pixels around the ground that the car will cover at this steering."""
+    curvature_per_m = float(SIMULATOR_CAR.curvature_per_m(steering)) or 1e-6
+    # Beyond a fifth of a circle the inner edge would pass behind the camera.
+    along_m = np.minimum(_PATH_ALONG_M, 1.3 / abs(curvature_per_m))
+    turn_rad = np.concatenate([along_m, along_m[::-1]]) * curvature_per_m
+    beside_m = np.repeat([-0.5, 0.5], len(along_m)) * SIMULATOR_CAR.width_m
+    radius_m = 1 / curvature_per_m - beside_m
+    right_m = 1 / curvature_per_m - radius_m * np.cos(turn_rad)
+    return SIMULATOR_CAMERA.project_ground(right_m, radius_m * np.sin(turn_rad))
+
+
+def with_saliency(frame: Pixels, saliency: Pixels) -> Pixels:
+    weight = saliency * np.float32(0.85 / 255)
+    return cv2.blendLinear(_flat(frame.shape), frame, weight, 1 - weight)
+
+
+@functools.cache
+def _flat(shape: tuple[int, ...]) -> Pixels:
+    return np.full(shape, _SALIENT_RGB, np.uint8)
+
+
+def with_path(frame: Pixels, steering: float) -> Pixels:
+    scale = frame.shape[1] / SIMULATOR_CAMERA.size[0]
+    outline = [np.round(path_outline(steering) * scale * 16).astype(np.int32)]
+    filled = cv2.fillPoly(frame.copy(), outline, _PATH_RGB, shift=4)
+    tinted = cv2.addWeighted(frame, 0.72, filled, 0.28, 0)
+    return cv2.polylines(tinted, outline, True, _PATH_RGB, 1, cv2.LINE_AA, shift=4)
+
+
+@functools.cache
+def _glyph(character: str) -> Pixels:
+    """Text is drawn a letter at a time and kept, since laying out each frame's anew is slow."""
+    font = ImageFont.load_default(15)
+    image = Image.new("RGB", (round(font.getlength(character)), _BAR_PX))
+    ImageDraw.Draw(image).text((0, _BAR_PX / 2), character, font=font, anchor="lm")
+    return np.asarray(image)
+
+
+def with_gauges(frame: Pixels, steering: float, caption: str) -> Pixels:
+    """Adds a bar below the frame, with a caption and a steering gauge."""
+    width = frame.shape[1]
+    bar = np.zeros((_BAR_PX, width, 3), np.uint8)
+    text = np.hstack([_glyph(each) for each in f"  steering {steering:+.2f}    {caption}"])
+    bar[:, : text.shape[1]] = text[:, :width]
+    reach_px = width // 8
+    centre, row = width - reach_px - 10, _BAR_PX // 2
+    cv2.line(bar, (centre - reach_px, row), (centre + reach_px, row), (90, 90, 90), 2)
+    cv2.rectangle(
+        bar, (centre, row - 4), (centre + round(steering * reach_px), row + 4), _PATH_RGB, -1
+    )
+    cv2.line(bar, (centre, row - 8), (centre, row + 8), (255, 255, 255))
+    return np.vstack([frame, bar])
+
+
+def annotate(
+    frame: Pixels, steering: float, caption: str, saliency: Pixels | None, scale: float = 2
+) -> Pixels:
+    if saliency is not None:
+        frame = with_saliency(frame, saliency)
+    return with_gauges(
+        with_path(cv2.resize(frame, None, fx=scale, fy=scale), steering), steering, caption
+    )

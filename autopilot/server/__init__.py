@@ -1,0 +1,1 @@
+"""The Socket.IO server that the simulator connects to."""

@@ -1,0 +1,53 @@
+"""Answers each telemetry with exactly one reply, from that connection's own pilot."""
+
+from typing import Any
+from wsgiref.types import WSGIApplication
+
+import socketio
+
+from autopilot.pilot import Command, Pilot
+from autopilot.server.dialect import SimulatorSocketIO
+from autopilot.server.origins import same_origin_only
+from autopilot.server.session import Session
+from autopilot.server.wire import read_telemetry, write_command
+from model.driver import Driver
+
+
+def build_application(
+    driver: Driver, session: Session, pages: WSGIApplication, host: str
+) -> WSGIApplication:
+    server = SimulatorSocketIO(session.warn_once)
+    pilots: dict[str, Pilot] = {}
+
+    def connect(sid: str, *_: Any) -> None:
+        pilots[sid] = Pilot(driver, session.cruise, session.clock)
+        session.connected()
+
+    def disconnect(sid: str, *_: Any) -> None:
+        del pilots[sid]
+        session.disconnected(sid)
+
+    def reply(sid: str, event: str, data: dict[str, str]) -> None:
+        server.emit(event, data, to=sid)
+        server.sleep(0)  # emit only queues. This lets the reply leave, and other cars have a turn.
+
+    def on_telemetry(sid: str, data: Any = None, *_: Any) -> None:
+        if data is None or data == {}:
+            pilots[sid].reset()
+            session.heard_manual(sid)
+            reply(sid, "manual", {})
+            return
+        started_s = session.clock()
+        telemetry = read_telemetry(data, driver.transform.frame_size)
+        try:
+            command = pilots[sid].drive(telemetry)
+        except Exception as error:  # Without a reply, the car would keep its throttle for ever.
+            command = Command(telemetry.steering, 0.0, problem=f"the model failed: {error}")
+        reply_s = session.clock() - started_s
+        reply(sid, "steer", write_command(command))
+        session.answered(sid, telemetry, command, reply_s)
+
+    server.on("connect", connect)
+    server.on("disconnect", disconnect)
+    server.on("telemetry", on_telemetry)
+    return same_origin_only(socketio.WSGIApp(server, pages), host)

@@ -1,0 +1,1 @@
+"""Driving without Unity: replay of real recordings, and the practice track."""

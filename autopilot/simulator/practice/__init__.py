@@ -1,0 +1,1 @@
+"""The practice track: a small built-in world, seen through the simulator's camera."""

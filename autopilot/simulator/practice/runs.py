@@ -1,0 +1,83 @@
+"""Laps of the practice track: over a socket in real time, or in this process at full speed."""
+
+import math
+import time
+from collections.abc import Callable
+from typing import Any
+
+from autopilot.pilot import Cruise, Pilot, Telemetry
+from autopilot.simulator.client import SimulatorClient, telemetry_message
+from autopilot.simulator.practice.world import Result, World
+from model.driver import Driver
+from preprocessing.errors import InputError
+from preprocessing.frames import decode_frame
+
+MESSAGES_PER_S = 30.0
+_IN_FLIGHT = 2
+
+
+def drive_in_process(world: World, driver: Driver, laps: float = 1, rate_hz: float = 15) -> Result:
+    pilot = Pilot(driver, Cruise(world.target_mps), clock=lambda: world.time_s)
+    now_s = 0.0
+    while not world.is_over(laps):
+        car = world.vehicle
+        frame = decode_frame(world.jpeg())
+        command = pilot.drive(
+            Telemetry(frame, abs(car.velocity_mps), car.steering, max(car.throttle, 0))
+        )
+        world.command(command.steering, command.throttle)
+        now_s += 1 / rate_hz
+        world.advance_to(now_s)
+    return world.result()
+
+
+def drive_over_socket(
+    world: World,
+    address: tuple[str, int],
+    laps: float = 1,
+    rate_hz: float = MESSAGES_PER_S,
+    keep_going: Callable[[], bool] = lambda: True,
+) -> Result:
+    """As the simulator does: two messages in flight, and one more for each that arrives."""
+    try:
+        with SimulatorClient(*address) as client:
+            started_s = due_s = time.perf_counter()
+            owed = _IN_FLIGHT
+            while not world.is_over(laps) and keep_going():
+                car = world.vehicle
+                for _ in range(owed):
+                    pedal = max(car.throttle, 0)
+                    client.send(
+                        telemetry_message(world.jpeg(), world.speed_mph, car.steering, pedal)
+                    )
+                event, data = client.receive_event()
+                owed = event in ("steer", "manual")
+                world.advance_to(time.perf_counter() - started_s)
+                if event == "steer":
+                    world.command(*_read_command(data))
+                due_s = max(due_s + 1 / rate_hz, time.perf_counter())
+                time.sleep(max(due_s - time.perf_counter(), 0))
+                world.advance_to(time.perf_counter() - started_s)
+    except TimeoutError as error:
+        raise InputError(
+            "The server stopped answering. Stock python-socketio 5 ignores the simulator this way."
+        ) from error
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"No server to drive with at {address[0]}:{address[1]} ({error}). Is drive.py running?"
+        ) from error
+    return world.result()
+
+
+def _read_command(data: Any) -> tuple[float, float]:
+    try:
+        texts = data["steering_angle"], data["throttle"]
+        steering, throttle = map(float, texts)
+        if all(isinstance(text, str) for text in texts) and math.isfinite(steering + throttle):
+            return steering, throttle
+    except (KeyError, TypeError, ValueError):
+        pass
+    raise InputError(
+        f"The simulator would stall on the reply {str(data)[:80]}: "
+        "steering_angle and throttle must be finite numbers, sent as strings."
+    )

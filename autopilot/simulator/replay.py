@@ -1,0 +1,123 @@
+"""Closed-loop replay (Bojarski et al. 2016): real frames, warped to where the pilot has steered."""
+
+import math
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from autopilot.pilot import Cruise, Pilot, Telemetry
+from autopilot.simulator.conditions import Conditions, Lighting
+from model.driver import Driver
+from preprocessing.arrays import Pixels
+from preprocessing.geometry.camera import Side
+from preprocessing.geometry.warp import Warp
+from preprocessing.recordings.recording import Recording
+
+DEPARTURE_M = 3.0
+DEPARTURE_RAD = math.radians(40)
+
+
+@dataclass(frozen=True)
+class Moment:
+    """The pilot at one row. Its pose is relative to the recorded car."""
+
+    row: int
+    offset_m: float
+    yaw_rad: float
+    steering: float
+    view: Pixels
+    fresh_start: bool  # It was put on the recorded path just now.
+    departs: bool  # This steering takes it past the limit.
+
+
+class Replay:
+    def __init__(self, recording: Recording, conditions: Conditions) -> None:
+        self._recording, self._delay_s = recording, conditions.delay_s
+        self._warp = Warp(recording.manifest.camera)
+        self._lighting = Lighting(recording.manifest.camera, conditions)
+        self._decoded: tuple[int, dict[Side, Pixels]] = (-1, {})
+        self._travelled_m = (recording.step_s * recording.speed_mps).cumsum()
+
+    def drive(self, driver: Driver, limit_m: float = DEPARTURE_M) -> Iterator[Moment]:
+        """A moment for each row at which the recorded car was moving forward."""
+        for stretch in self._recording.stretches:
+            yield from self._drive_stretch(stretch, driver, limit_m)
+
+    def view(self, row: int, offset_m: float, yaw_rad: float, side: Side | None = None) -> Pixels:
+        """The frame from a pose, made from the nearest camera unless `side` names one."""
+        if side is None:
+            lens_m = self._warp.lens_offset_m(offset_m, yaw_rad)
+            present = (each for each in Side if self._recording.has_camera[row, each])
+            side = min(present, key=lambda each: abs(self._warp.camera.offsets_m[each] - lens_m))
+        frame = centre = self._frame(row, Side.CENTER)
+        if side is not Side.CENTER or offset_m or yaw_rad:
+            frame = self._warp.view(self._frame(row, side), side, offset_m, yaw_rad, centre)
+        return self._lighting(frame, self._travelled_m[row])
+
+    def _frame(self, row: int, side: Side) -> Pixels:
+        """Drives that advance together share each row's decoding."""
+        if self._decoded[0] != row:
+            self._decoded = (row, {})
+        frames = self._decoded[1]
+        if side not in frames:
+            frames[side] = self._recording.frame(row, side)
+        return frames[side]
+
+    def _drive_stretch(self, stretch: range, driver: Driver, limit_m: float) -> Iterator[Moment]:
+        recording, car = self._recording, self._recording.manifest.car
+        now_s = offset_m = yaw_rad = 0.0
+        pilot = Pilot(driver, Cruise(), clock=lambda: now_s)
+        wheel = _DelayedWheel(self._delay_s)
+        fresh_start = True
+        for row in stretch:
+            if not recording.moving_forward[row]:
+                continue
+            now_s, speed_mps = recording.time_s[row], recording.speed_mps[row]
+            view = self.view(row, offset_m, yaw_rad)
+            steering = pilot.drive(Telemetry(view, speed_mps)).steering
+            wheel.command(now_s, steering)
+            pose = offset_m, yaw_rad
+            recorded_per_m = float(car.curvature_per_m(recording.steering[row]))
+            for duration_s, applied in wheel.positions(now_s, recording.step_s[row]):
+                steered_per_m = float(car.curvature_per_m(applied))
+                pose = _advance(*pose, speed_mps * duration_s, steered_per_m, recorded_per_m)
+            departs = bool(abs(pose[0]) > limit_m or abs(pose[1]) > DEPARTURE_RAD)
+            yield Moment(row, offset_m, yaw_rad, steering, view, fresh_start, departs)
+            offset_m, yaw_rad = (0.0, 0.0) if departs else pose
+            fresh_start = departs
+            if departs:
+                wheel = _DelayedWheel(self._delay_s)
+
+
+def _advance(
+    offset_m: float, yaw_rad: float, step_m: float, steered_per_m: float, recorded_per_m: float
+) -> tuple[float, float]:
+    """The bicycle model in the coordinates of the recorded path."""
+    path_turn_per_m = recorded_per_m * math.cos(yaw_rad) / max(1 - recorded_per_m * offset_m, 0.2)
+    turn_rad = step_m * (steered_per_m - path_turn_per_m)
+    return offset_m + step_m * math.sin(yaw_rad + turn_rad / 2), yaw_rad + turn_rad
+
+
+class _DelayedWheel:
+    """Each command takes effect a fixed time later. The very first holds until then."""
+
+    def __init__(self, delay_s: float) -> None:
+        self._delay_s = delay_s
+        self._waiting: deque[tuple[float, float]] = deque()
+        self._steering = math.nan
+
+    def command(self, now_s: float, steering: float) -> None:
+        if math.isnan(self._steering):
+            self._steering = steering
+        self._waiting.append((now_s + self._delay_s, steering))
+
+    def positions(self, start_s: float, duration_s: float) -> Iterator[tuple[float, float]]:
+        """How long the wheel stays at each position over the coming step."""
+        end_s = start_s + duration_s
+        while self._waiting and self._waiting[0][0] <= end_s:
+            due_s, steering = self._waiting.popleft()
+            if due_s > start_s:
+                yield due_s - start_s, self._steering
+                start_s = due_s
+            self._steering = steering
+        yield end_s - start_s, self._steering

@@ -1,0 +1,144 @@
+"""Turns replays into scores."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from autopilot.simulator.conditions import Conditions
+from autopilot.simulator.replay import DEPARTURE_M, Moment, Replay
+from model.driver import Driver
+from preprocessing.arrays import Pixels
+from preprocessing.errors import InputError
+from preprocessing.geometry.camera import Side
+from preprocessing.recordings.recording import Recording
+from preprocessing.transform import Transform
+
+_ALWAYS_STRAIGHT = Driver(Transform(rows=(0, 1), size=(1, 1)), lambda _: 0.0)
+NVIDIA_LIMIT_M = 1.0
+_SECONDS_PER_DEPARTURE = 6.0
+_AFFINITY_ROWS = 300
+_LEAST_RESPONSE = 0.005  # Below this, the affinity would be one rounding error over another.
+
+
+@dataclass(frozen=True)
+class Departure:
+    row: int  # Among the log's data rows, as --rows counts them.
+    time_s: float  # Of driving, from the first row scored.
+    side: str
+
+
+@dataclass(frozen=True)
+class Score:
+    seconds: float
+    departures: int
+    autonomy: float
+    departures_1m: int
+    autonomy_1m: float
+    mean_offset_m: float
+    wobble: float
+    mse: float
+    warp_affinity: float | None
+    departed_at: tuple[Departure, ...]
+
+
+def score(
+    driver: Driver,
+    recording: Recording,
+    conditions: Conditions,
+    witness: Callable[[Moment, float], None] | None = None,
+) -> Score:
+    """`witness` is shown each moment of the drive, with its time."""
+    result = _score(driver, recording, Replay(recording, conditions), witness)
+    return replace(result, warp_affinity=warp_affinity(driver, recording))
+
+
+def score_always_straight(recording: Recording) -> Score:
+    """The floor: a model that does no better has learned nothing."""
+    return _score(_ALWAYS_STRAIGHT, recording, _BlindReplay(recording, Conditions()), None)
+
+
+class _BlindReplay(Replay):
+    def view(self, row: int, offset_m: float, yaw_rad: float, side: Side | None = None) -> Pixels:
+        return np.zeros((1, 1, 3), np.uint8)
+
+
+def _score(
+    driver: Driver,
+    recording: Recording,
+    replay: Replay,
+    witness: Callable[[Moment, float], None] | None,
+) -> Score:
+    seconds = recording.driving_s
+    if not seconds:
+        raise InputError(f"{recording.name} cannot be replayed: the car never drives forward.")
+    departures, offsets_m, changes, errors = [], [], [], []
+    strict_departures, elapsed_s, previous = 0, 0.0, 0.0
+    drives = replay.drive(driver), replay.drive(driver, NVIDIA_LIMIT_M)
+    for moment, strict in zip(*drives, strict=True):
+        row = moment.row
+        if witness:
+            witness(moment, elapsed_s)
+        if moment.departs:
+            side = "right" if moment.offset_m > 0 else "left"
+            departures.append(Departure(int(recording.log_row[row]), round(elapsed_s, 2), side))
+        if not moment.fresh_start:
+            changes.append(abs(moment.steering - previous))
+        strict_departures += strict.departs
+        offsets_m.append(abs(moment.offset_m))
+        on_the_path = np.nan_to_num(driver.steer(replay.view(row, 0, 0))).clip(-1, 1)
+        errors.append(on_the_path - recording.steering[row])
+        elapsed_s += float(recording.step_s[row])
+        previous = moment.steering
+    return Score(
+        seconds=round(seconds, 3),
+        departures=len(departures),
+        autonomy=_autonomy(len(departures), seconds),
+        departures_1m=strict_departures,
+        autonomy_1m=_autonomy(strict_departures, seconds),
+        mean_offset_m=float(np.mean(offsets_m)),
+        wobble=float(np.mean(changes or [0])),
+        mse=float(np.mean(np.square(errors))),
+        warp_affinity=None,
+        departed_at=tuple(departures),
+    )
+
+
+def _autonomy(departures: int, seconds: float) -> float:
+    return max(0.0, 100 * (1 - _SECONDS_PER_DEPARTURE * departures / seconds))
+
+
+def warp_affinity(driver: Driver, recording: Recording) -> float | None:
+    """0 if the driver steers by the road, 1 if by the marks that warping leaves.
+
+    None without side cameras, or if the driver does not respond to being off centre at all.
+    """
+    rows = np.flatnonzero(recording.has_camera.all(axis=1) & recording.moving_forward)
+    if not len(rows):
+        return None
+    _, left_m, right_m = recording.manifest.camera.offsets_m
+    views = (Side.RIGHT, 0), (Side.LEFT, 0), (Side.CENTER, -right_m), (Side.CENTER, -left_m)
+    replay = Replay(recording, Conditions())
+    steering = [
+        [driver.steer(replay.view(row, offset_m, 0, side)) for side, offset_m in views]
+        for row in rows[:: -(-len(rows) // _AFFINITY_ROWS)]
+    ]
+    from_right, from_left, moved_left, moved_right = np.clip(steering, -1, 1).mean(axis=0)
+    response = moved_left - moved_right
+    return float((from_right - from_left) / response) if abs(response) > _LEAST_RESPONSE else None
+
+
+def drive_through(driver: Driver, recordings: Sequence[Recording]) -> tuple[int, float]:
+    """Departures and mean offset alone, in a third of the time of a whole score."""
+    departures, offsets_m = 0, []
+    for recording in recordings:
+        for moment in Replay(recording, Conditions()).drive(driver):
+            departures += moment.departs
+            offsets_m.append(abs(moment.offset_m))
+    return departures, float(np.mean(offsets_m or [0]))
+
+
+def closed_loop_cost(driver: Driver, recordings: Sequence[Recording]) -> float:
+    """Departures, with the mean offset as a share of their limit to break ties."""
+    departures, mean_offset_m = drive_through(driver, recordings)
+    return departures + mean_offset_m / DEPARTURE_M

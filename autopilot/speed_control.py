@@ -1,0 +1,138 @@
+"""The throttle: a PID on elapsed time, and guards against the simulator's quirks.
+
+Reported speed has no sign, and the brake pedal reverses a slow car. Unguarded, a controller
+takes rolling backwards for going too fast, brakes, and so speeds off in reverse.
+"""
+
+import math
+
+from preprocessing.geometry.car import BRAKE_REVERSES_BELOW_MPS, DRIVE_MPS2
+
+_LONGEST_STEP_S = 0.3  # After a pause, the error has not really lasted all that time.
+_HARDEST_BRAKING_MPS2 = 4.0
+_LOWEST_BRAKING_MPS = BRAKE_REVERSES_BELOW_MPS + 0.3
+_CLEARING_TAP = -0.01
+_TAP_S = 0.15
+_FAILED_BRAKING_S, _LEAST_SLOWING_MPS = 0.7, 0.4
+_STUCK_MPS, _STUCK_S = 0.2, 2.0
+_BACKING_THROTTLE, _BACKING_S, _FASTEST_BACKING_MPS = -0.7, 1.5, 1.5
+
+
+class Pid:
+    """Speed error in, wanted acceleration out."""
+
+    PROPORTIONAL_PER_S, INTEGRAL_PER_S2, DERIVATIVE = 2.4, 1.3, 0.15
+    _SMOOTHING_S = 0.15
+    # While the error is larger, the car is still on its way and the error says nothing of slopes.
+    _INTEGRATE_WITHIN_MPS = 0.3
+    _STEADY_MPS2 = 0.25
+
+    def __init__(self) -> None:
+        self._integral_mps2 = 0.0
+        self._smoothed_mps: float | None = None
+
+    def update(self, speed_mps: float, target_mps: float, step_s: float, lowest: float) -> float:
+        # This filter never divides by the step, so frames that come in pairs cause no spike.
+        smoothed_mps = speed_mps if self._smoothed_mps is None else self._smoothed_mps
+        rate_mps2 = (speed_mps - smoothed_mps) / (self._SMOOTHING_S + step_s)
+        self._smoothed_mps = smoothed_mps + rate_mps2 * step_s
+        error_mps = target_mps - speed_mps
+        wanted = (
+            self.PROPORTIONAL_PER_S * error_mps + self._integral_mps2 - self.DERIVATIVE * rate_mps2
+        )
+        saturated = wanted > DRIVE_MPS2 if error_mps > 0 else wanted < lowest
+        approaching = abs(
+            error_mps
+        ) > self._INTEGRATE_WITHIN_MPS and rate_mps2 * error_mps > self._STEADY_MPS2 * abs(
+            error_mps
+        )
+        if not saturated and not approaching:
+            self._integral_mps2 += self.INTEGRAL_PER_S2 * error_mps * step_s
+        return min(max(wanted, lowest), DRIVE_MPS2)
+
+
+def _pedal_for(acceleration_mps2: float) -> float:
+    if acceleration_mps2 >= 0:
+        return acceleration_mps2 / DRIVE_MPS2
+    # The first hundredth of the brake's travel gives 2 m/s2; the rest adds little.
+    return acceleration_mps2 / 200 + min(acceleration_mps2 + 2, 0) / 8
+
+
+class SpeedController:
+    """One car's throttle, from -1 (brake) to 1."""
+
+    def __init__(self) -> None:
+        self._pid = Pid()
+        self._last_s: float | None = None
+        self._braking_from: tuple[float, float] | None = None  # Time and speed.
+        self._slowest_backwards_mps: float | None = None
+        self._brake_may_be_latched = False
+        self._slowest_stopping_mps = math.inf
+        self._stuck_s = 0.0
+        self._attempts_to_free = 0
+        self._override = (0.0, -math.inf)  # A throttle, and until when.
+
+    def throttle(self, speed_mps: float, target_mps: float, now_s: float) -> float:
+        step_s = 0.0 if self._last_s is None else min(max(now_s - self._last_s, 0), _LONGEST_STEP_S)
+        self._last_s = now_s
+        if self._still_going_backwards(speed_mps):
+            return 1.0
+        if target_mps > 0:
+            self._slowest_stopping_mps = math.inf
+            self._free_if_held(speed_mps, step_s, now_s)
+            if now_s < self._override[1] and speed_mps < _FASTEST_BACKING_MPS:
+                return self._override[0]
+        lowest_mps2 = -_HARDEST_BRAKING_MPS2 if speed_mps > _LOWEST_BRAKING_MPS else 0.0
+        wanted_mps2 = lowest_mps2
+        if target_mps > 0:
+            wanted_mps2 = self._pid.update(speed_mps, target_mps, step_s, lowest_mps2)
+        self._watch_braking(wanted_mps2, speed_mps, now_s)
+        if not target_mps and not wanted_mps2:
+            return self._creep_to_a_halt(speed_mps)
+        return _pedal_for(wanted_mps2)
+
+    def _creep_to_a_halt(self, speed_mps: float) -> float:
+        """Only reverse slows a slow car. It is used for as long as it does slow it."""
+        self._pid = Pid()
+        if speed_mps > self._slowest_stopping_mps + 0.05 or speed_mps < _STUCK_MPS:
+            self._slowest_stopping_mps = -math.inf
+            return 0.0
+        self._slowest_stopping_mps = min(self._slowest_stopping_mps, speed_mps)
+        return -min(0.7 * speed_mps, 1.0)
+
+    def _watch_braking(self, wanted_mps2: float, speed_mps: float, now_s: float) -> None:
+        """Hard braking slows a car on any road. If it does not, the car is going backwards."""
+        if speed_mps > _LOWEST_BRAKING_MPS + 1 or wanted_mps2 < 0:
+            self._brake_may_be_latched = wanted_mps2 < 0
+        if wanted_mps2 > -0.75 * _HARDEST_BRAKING_MPS2:
+            self._braking_from = None
+        elif self._braking_from is None or speed_mps < self._braking_from[1] - _LEAST_SLOWING_MPS:
+            self._braking_from = (now_s, speed_mps)
+        elif now_s - self._braking_from[0] > _FAILED_BRAKING_S:
+            self._braking_from, self._slowest_backwards_mps = None, speed_mps
+
+    def _still_going_backwards(self, speed_mps: float) -> bool:
+        """Under full throttle a reversing car slows, and gains speed only once it has turned."""
+        if self._slowest_backwards_mps is None:
+            return False
+        self._slowest_backwards_mps = min(self._slowest_backwards_mps, speed_mps)
+        if speed_mps > 1 and speed_mps < self._slowest_backwards_mps + 0.5:
+            return True
+        self._slowest_backwards_mps, self._pid = None, Pid()
+        return False
+
+    def _free_if_held(self, speed_mps: float, step_s: float, now_s: float) -> None:
+        """A brake applied above 5 mph stays on below it until tapped. A wall needs backing off."""
+        if self._brake_may_be_latched and speed_mps < _FASTEST_BACKING_MPS:
+            self._brake_may_be_latched = False
+            self._override = (_CLEARING_TAP, now_s + _TAP_S)
+        if now_s < self._override[1]:
+            return
+        self._stuck_s = self._stuck_s + step_s if speed_mps < _STUCK_MPS else 0.0
+        if speed_mps > _FASTEST_BACKING_MPS:
+            self._attempts_to_free = 0
+        if self._stuck_s > _STUCK_S:
+            tap, back_off = (_CLEARING_TAP, now_s + _TAP_S), (_BACKING_THROTTLE, now_s + _BACKING_S)
+            self._override = back_off if self._attempts_to_free else tap
+            self._attempts_to_free += 1
+            self._stuck_s = 0.0

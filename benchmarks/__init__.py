@@ -1,0 +1,1 @@
+"""Measurements for docs/figures.md. Run them on a quiet machine: `python -m benchmarks.NAME`."""

@@ -1,0 +1,73 @@
+import math
+
+import av
+import pytest
+
+from preprocessing.recordings.reader import read_recording
+from tests.support.commands import SHIPPED_MODEL, Script, Server, ask, autopilot, json_lines
+from tests.support.data import road_jpeg
+from tests.support.old_models import mean_model
+
+
+def test_ctrl_c_keeps_every_frame_and_writes_the_video(tmp_path):
+    jpegs = [road_jpeg(-2), road_jpeg(2)] * 100
+    with Server(SHIPPED_MODEL, "my runs/ü", "--video", cwd=tmp_path) as server:
+        server.wait_for("Waiting for the simulator")
+        with server.connect() as client:
+            steering = [ask(client, jpeg)[0] for jpeg in jpegs]
+            server.wait_for(r"10.0 mph +steering .* frames/s +reply .* ms")
+            assert server.interrupt() == 0
+    run = read_recording(tmp_path / "my runs" / "ü")
+    assert [run.jpeg(row) for row in range(len(run))] == jpegs
+    assert run.steering == pytest.approx(steering, abs=1e-4)
+    with av.open(tmp_path / "my runs" / "ü.mp4") as video:
+        assert len(list(video.decode())) == len(jpegs)
+
+
+def test_a_models_second_start_needs_no_tensorflow(server, tmp_path):
+    with Server(SHIPPED_MODEL, cwd=tmp_path, python_options=["-X", "importtime"]) as second:
+        with second.connect() as client:
+            ask(client, road_jpeg())
+        assert " socketio\n" in second.output
+        assert " tensorflow\n" not in second.output
+
+
+def test_a_busy_port_is_a_clear_error(server, tmp_path):
+    second = Script("drive.py", SHIPPED_MODEL, "run", "--port", server.port, cwd=tmp_path)
+    assert second.finish() == 1
+    assert f"Port {server.port} is in use" in second.output
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_non_finite_prediction_slows_the_car_and_is_explained_once(tmp_path):
+    model = mean_model(tmp_path / "old.h5", weights=(math.nan, 0, 0))
+    with Server(model, cwd=tmp_path) as server, server.connect() as client:
+        assert all(ask(client, road_jpeg(), 15)[1] < 0 for _ in range(5))
+    assert "at 9 mph" in server.output
+    assert server.output.count("the model's steering is nan") == 1
+
+
+def test_practice_drives_records_and_exits_from_a_folder_with_a_model_py(server, tmp_path):
+    (tmp_path / "model.py").write_text("raise SystemExit('the student file was imported')")
+    run = Script("drive.py", "--practice", "--laps", 0.1, cwd=tmp_path)
+    assert run.finish() == 0
+    assert "Laps: 0.10" in run.output
+    assert "Departures: 0" in run.output
+    assert len(list(tmp_path.glob("recordings/run-*.mp4"))) == 1
+
+
+def test_simulate_drives_any_server_and_says_when_there_is_none(server, capsys, tmp_path):
+    assert autopilot("simulate", "--port", server.port, "--laps", 0.08, "--json") == 0
+    (result,) = json_lines(capsys)
+    assert (result["departures"], round(result["laps"], 2)) == (0, 0.08)
+    with Server(SHIPPED_MODEL, cwd=tmp_path) as stopped:
+        pass
+    assert autopilot("simulate", "--port", stopped.port) == 1
+    assert "Is drive.py running?" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("option", ["--speed=nan", "--speed=0", "--port=70000", "--laps=x"])
+def test_an_impossible_option_is_a_usage_error(capsys, option):
+    with pytest.raises(SystemExit, match="2"):
+        autopilot("drive", option)
+    assert "number from" in capsys.readouterr().err

@@ -1,0 +1,57 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from autopilot.simulator.recipe_search import RecipeSearch
+from model.backend import keras
+from model.loading import COURSE, ModelFile
+from preprocessing.frames import decode_frame
+from preprocessing.recordings.reader import read_recording
+from preprocessing.transform import Transform
+from tests.support.commands import autopilot, json_lines
+from tests.support.data import road_jpeg
+from tests.support.old_models import lambda_config, layer, mean_model
+
+
+def test_the_search_finds_the_recipe_that_a_model_was_fitted_with(lap, tmp_path):
+    recording = read_recording(lap)
+    true = Transform(rows=(60, 135), size=(32, 16), colour="old-yuv", scaling="unit")
+    inputs = [
+        true(recording.frame(r, side)).ravel() for r in range(len(recording)) for side in range(3)
+    ]
+    labels = (recording.steering[:, None] + (0, 0.2, -0.2)).ravel()
+    mean = np.mean(inputs, axis=0)
+    centred = inputs - mean
+    weights = np.linalg.solve(centred.T @ centred + 0.3 * np.eye(len(mean)), centred.T @ labels)
+    blueprint = ModelFile.read(mean_model(tmp_path / "m.h5", shape=true.input_shape)).blueprint
+    search = RecipeSearch(
+        blueprint, lambda image: (image.ravel() - mean) @ weights + labels.mean(), [recording]
+    )
+    best = search.rank(Transform(size=true.size), {})[0]
+    assert replace(best.transform, interpolation="area", blur_px=0) == true
+    assert best.problem is None
+
+
+def test_a_stated_recipe_gives_a_file_of_ours_that_stock_keras_opens(lap, tmp_path, capsys):
+    unknown = layer("Lambda", "norm", **lambda_config("refused_global"))
+    old = mean_model(tmp_path / "old.h5", [unknown], COURSE.input_shape, weights=(1, 0, 0))
+    new = tmp_path / "new.h5"
+    recipe = "--crop", "60:135", "--colour", "bgr", "--lambda", "norm=x/255-0.5"
+    assert autopilot("import", old, "-o", new, *recipe) == 0
+    frame, model = decode_frame(road_jpeg()), ModelFile.read(new)
+    expected = pytest.approx(frame[60:135, :, 2].mean() / 255 - 0.5, abs=1e-3)
+    assert model.driver(model.card, pytest.fail).steer(frame) == expected
+    assert float(keras.models.load_model(new)(model.card.transform(frame)[None])[0, 0]) == expected
+    assert model.card.speed_mph == 9
+    capsys.readouterr()
+    assert autopilot("evaluate", new, "--tracks", lap, "--json") == 0
+    assert json_lines(capsys)[0]["departures"] > 0
+
+
+def test_a_model_that_no_recipe_makes_sensible_is_called_broken(lap, tmp_path, capsys):
+    scale = layer("Lambda", "l", **lambda_config("reversed"))
+    old = mean_model(tmp_path / "old.h5", [scale], weights=(10, 10, 10))
+    assert autopilot("import", old, "--tracks", lap, "-o", tmp_path / "new.h5") == 1
+    assert "seems to be broken" in capsys.readouterr().err
+    assert not (tmp_path / "new.h5").exists()
