@@ -3,6 +3,8 @@
 import argparse
 from dataclasses import asdict
 
+import cv2
+
 from autopilot.cli.output import print_json, print_table, say
 from autopilot.cli.tracks import open_tracks
 from autopilot.reports.score_table import CAVEAT, FLOOR_NAME, Scored, score_table
@@ -15,6 +17,7 @@ _DEPARTURES_SHOWN = 12
 
 
 def run(arguments: argparse.Namespace) -> None:
+    cv2.setNumThreads(1)  # The second core is better spent on decoding ahead.
     conditions = Conditions(arguments.shadows, arguments.low_light, arguments.delay / 1000)
     models = {str(path): ModelFile.read(path) for path in arguments.models}
     cards = {name: model.usual_card(say) for name, model in models.items()}

@@ -11,6 +11,7 @@ from model.driver import Driver
 from preprocessing.arrays import Pixels
 from preprocessing.geometry.camera import Side
 from preprocessing.geometry.warp import Warp
+from preprocessing.recordings.read_ahead import FrameReader
 from preprocessing.recordings.recording import Recording
 
 DEPARTURE_M = 3.0
@@ -35,7 +36,7 @@ class Replay:
         self._recording, self._delay_s = recording, conditions.delay_s
         self._warp = Warp(recording.manifest.camera)
         self._lighting = Lighting(recording.manifest.camera, conditions)
-        self._decoded: tuple[int, dict[Side, Pixels]] = (-1, {})
+        self._frames = FrameReader(recording)
         self._travelled_m = (recording.step_s * recording.speed_mps).cumsum()
 
     def drive(self, driver: Driver, limit_m: float = DEPARTURE_M) -> Iterator[Moment]:
@@ -49,19 +50,10 @@ class Replay:
             lens_m = self._warp.lens_offset_m(offset_m, yaw_rad)
             present = (each for each in Side if self._recording.has_camera[row, each])
             side = min(present, key=lambda each: abs(self._warp.camera.offsets_m[each] - lens_m))
-        frame = centre = self._frame(row, Side.CENTER)
+        frame = centre = self._frames.get(row, Side.CENTER)
         if side is not Side.CENTER or offset_m or yaw_rad:
-            frame = self._warp.view(self._frame(row, side), side, offset_m, yaw_rad, centre)
+            frame = self._warp.view(self._frames.get(row, side), side, offset_m, yaw_rad, centre)
         return self._lighting(frame, self._travelled_m[row])
-
-    def _frame(self, row: int, side: Side) -> Pixels:
-        """Drives that advance together share each row's decoding."""
-        if self._decoded[0] != row:
-            self._decoded = (row, {})
-        frames = self._decoded[1]
-        if side not in frames:
-            frames[side] = self._recording.frame(row, side)
-        return frames[side]
 
     def _drive_stretch(self, stretch: range, driver: Driver, limit_m: float) -> Iterator[Moment]:
         recording, car = self._recording, self._recording.manifest.car

@@ -17,7 +17,7 @@ from preprocessing.transform import Transform
 _ALWAYS_STRAIGHT = Driver(Transform(rows=(0, 1), size=(1, 1)), lambda _: 0.0)
 NVIDIA_LIMIT_M = 1.0
 _SECONDS_PER_DEPARTURE = 6.0
-_AFFINITY_ROWS = 300
+_AFFINITY_ROWS = 120
 _LEAST_RESPONSE = 0.005  # Below this, the affinity would be one rounding error over another.
 
 

@@ -28,9 +28,11 @@ class Warp:
 
     def __init__(self, camera: Camera) -> None:
         self.camera = camera
-        rays = camera.rays(rows=(0, camera.bonnet_row))
-        self._shape = rays.shape[1:]
-        self._points = np.concatenate([rays, camera.nearness(rays)[None]]).reshape(4, -1)
+        self._car_from_image = np.linalg.inv(camera.image_from_car)
+        is_sky = camera.nearness(camera.rays()) == 0
+        # The camera is rolled, so a few rows hold both sky and ground.
+        self._first_ground_row = int(is_sky.all(axis=1).sum())
+        self._is_sky = is_sky[: is_sky.any(axis=1).sum()].astype(np.uint8)
 
     def lens_offset_m(self, offset_m: float, yaw_rad: float) -> float:
         """How far right of the recorded centre camera the moved one is."""
@@ -43,8 +45,22 @@ class Warp:
         cos, sin = math.cos(yaw_rad), math.sin(yaw_rad)
         right_m = self.lens_offset_m(offset_m, yaw_rad) - self.camera.offsets_m[side]
         ahead_m = self.camera.ahead_m * (cos - 1)
-        source_from_view = np.array([[cos, 0, sin, right_m], [0, 1, 0, 0], [-sin, 0, cos, ahead_m]])
-        image_from_view = (self.camera.image_from_car @ source_from_view).astype(np.float32)
-        u, v = source_maps(self.camera, image_from_view @ self._points)
-        road = cv2.remap(frame, u.reshape(self._shape), v.reshape(self._shape), cv2.INTER_LINEAR)
-        return np.concatenate([road, bonnet_from[self.camera.bonnet_row :]])
+        turned = np.array([[cos, 0, sin], [0, 1, 0], [-sin, 0, cos]])
+        moved = np.outer((right_m, 0, ahead_m), (0, -1 / self.camera.height_m, 0))
+        view = bonnet_from.copy()
+        ground = slice(self._first_ground_row, self.camera.bonnet_row)
+        view[ground] = self._warp_rows(frame, turned + moved, ground)
+        sky = slice(0, len(self._is_sky))
+        cv2.copyTo(self._warp_rows(frame, turned, sky), self._is_sky, view[sky])
+        return view
+
+    def _warp_rows(self, frame: Pixels, source_from_view: Floats, rows: slice) -> Pixels:
+        homography = self.camera.image_from_car @ source_from_view @ self._car_from_image
+        homography[:, 2] += homography[:, 1] * rows.start
+        return cv2.warpPerspective(
+            frame[: self.camera.bonnet_row],
+            homography,
+            (self.camera.size[0], rows.stop - rows.start),
+            flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
+            borderMode=cv2.BORDER_REPLICATE,
+        )
