@@ -8,6 +8,7 @@ from autopilot.speed_control import SpeedController
 from model.driver import Driver
 from preprocessing.arrays import Pixels
 from preprocessing.geometry.car import MPS_PER_MPH
+from preprocessing.inputs import Readings
 
 Clock = Callable[[], float]
 DEFAULT_SPEED_MPH = 20.0
@@ -26,6 +27,7 @@ class Telemetry:
     throttle: float = 0.0
     jpeg: bytes = b""
     problem: str | None = None
+    brake: float | None = None  # Known only in a replay, where the pedals are the recorded ones.
 
 
 @dataclass(frozen=True)
@@ -54,12 +56,15 @@ class Pilot:
     def reset(self) -> None:
         """Forget the past, as when a person has had the wheel."""
         self._speed_controller = SpeedController()
+        self._brake = 0.0  # The simulator does not report it.
 
     def drive(self, telemetry: Telemetry) -> Command:
         problem = telemetry.problem
         steering = telemetry.steering  # When blind, hold the wheel where it is.
         if telemetry.frame is not None:
-            predicted = self._driver.steer(telemetry.frame)
+            brake = self._brake if telemetry.brake is None else telemetry.brake
+            readings = Readings(telemetry.speed_mps or 0.0, telemetry.throttle, brake)
+            predicted = self._driver.steer(telemetry.frame, readings)
             if math.isfinite(predicted):
                 steering = min(max(predicted, -1.0), 1.0)
             else:
@@ -68,6 +73,7 @@ class Pilot:
             return Command(steering, 0.0, 0.0, problem)
         target_mps = 0.0 if problem or self._cruise.stopped else self._speed_for(steering)
         throttle = self._speed_controller.throttle(telemetry.speed_mps, target_mps, self._clock())
+        self._brake = max(-throttle, 0.0)
         return Command(steering, throttle, target_mps, problem)
 
     def _speed_for(self, steering: float) -> float:

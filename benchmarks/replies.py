@@ -31,7 +31,7 @@ _SAVE_PILOTNET = """
 import sys
 from model.networks import build_network
 from model.recipes import RECIPES
-build_network(RECIPES["nvidia"].architecture, (66, 200, 3)).save(sys.argv[1])
+build_network(RECIPES["nvidia"]).save(sys.argv[1])
 """
 _POLLING_VIEWER = """
 import json, sys, time, urllib.request

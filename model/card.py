@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from preprocessing.errors import InputError
+from preprocessing.inputs import IMAGE_ONLY, INPUTS
+from preprocessing.recordings.manifest import Manifest
 from preprocessing.settings import settings_from_json
 from preprocessing.transform import Transform
 
@@ -13,11 +15,31 @@ FORMAT_VERSION = 1
 COURSE_SPEED_MPH = 9.0
 
 
+def camera_kind(manifest: Manifest) -> str:
+    return "simulator" if manifest.camera else "real"
+
+
 @dataclass(frozen=True)
 class Card:
     transform: Transform
     speed_mph: float | None = None  # Set for models that were not made for our usual speed.
+    inputs: tuple[str, ...] = IMAGE_ONLY
+    camera: str = "simulator"  # Or "real".
     history: dict[str, Any] = field(default_factory=dict)  # For people; nothing depends on it.
+
+    def check_fits(self, manifest: Manifest, source: str) -> None:
+        """Refuse a source of frames that the model was not made for, saying why."""
+        ours, theirs = (
+            (self.camera, self.transform.frame_size),
+            (camera_kind(manifest), manifest.frame_size),
+        )
+        if ours != theirs:
+            made_for, given = (f"a {kind} camera of {w}x{h}" for kind, (w, h) in (ours, theirs))
+            raise InputError(f"The model is for {made_for}, and {source} has {given}.")
+        if missing := [
+            name for name in self.inputs if name not in (*IMAGE_ONLY, *manifest.signals)
+        ]:
+            raise InputError(f"The model needs {' and '.join(missing)}, and {source} has none.")
 
     def to_json(self) -> str:
         return json.dumps({"format_version": FORMAT_VERSION, **asdict(self)})
@@ -30,6 +52,7 @@ class Card:
                 raise InputError(f"{path} was written by a newer autopilot; upgrade to open it.")
             transform = settings_from_json(Transform, fields["transform"])
             speed_mph = fields["speed_mph"] and float(fields["speed_mph"])
-            return cls(transform, speed_mph, dict(fields["history"]))
+            inputs = tuple(sorted(fields["inputs"], key=INPUTS.index))
+            return cls(transform, speed_mph, inputs, str(fields["camera"]), dict(fields["history"]))
         except (ValueError, TypeError, KeyError) as error:
             raise InputError(f"{path} has a damaged description: {error}") from error

@@ -2,30 +2,45 @@
 
 import contextlib
 import io
+from collections.abc import Callable
 
 import numpy as np
 
 from model.backend import keras, tf
 from model.engine import ConversionError, Engine
 from model.native_logs import native_logs_hidden
+from model.networks import one_or_all
+from preprocessing.arrays import Floats
 
 _TOLERANCE = 1e-4
 
 
-def to_litert(network: keras.Model) -> bytes:
-    """A LiteRT model that takes one frame at a time, and has been checked against Keras."""
-    shape = network.inputs[0].shape[1:]
-    image = keras.Input(batch_shape=(1, *shape))
+def to_litert(network: keras.Model, output: int = 0) -> bytes:
+    """A LiteRT model of one output, for one frame at a time, checked against Keras."""
+    inputs = [
+        keras.Input(batch_shape=(1, *each.shape[1:]), name=each.name) for each in network.inputs
+    ]
     try:
         with native_logs_hidden(), contextlib.redirect_stdout(io.StringIO()):
-            single = keras.Model(image, network(image, training=False))
+            outputs = tf.nest.flatten(network(one_or_all(inputs), training=False))
+            single = keras.Model(one_or_all(inputs), outputs[output])
             flatbuffer = bytes(tf.lite.TFLiteConverter.from_keras_model(single).convert())
     except Exception as error:  # The converter's errors share no narrower class.
         raise ConversionError("LiteRT cannot convert it") from error
-    probe = np.random.default_rng(0).random(shape, np.float32)
+    probes = [np.random.default_rng(0).random(each.shape, np.float32) for each in inputs]
     with tf.device("CPU"):  # A GPU's default arithmetic is coarser than the tolerance.
-        expected = np.asarray(single(probe[None]))[0]
-    got = Engine(flatbuffer).run(probe)
+        expected = np.asarray(single(one_or_all(probes)))[0]
+    got = Engine(flatbuffer).run(*(each[0] for each in probes))
     if not np.allclose(got, expected, rtol=_TOLERANCE, atol=_TOLERANCE, equal_nan=True):
         raise ConversionError("its LiteRT copy gives other results")
     return flatbuffer
+
+
+def keras_predictor(network: keras.Model) -> Callable[..., float]:
+    """The slow way, for a network that cannot be converted."""
+
+    def predict(*inputs: Floats) -> float:
+        outputs = network.predict_on_batch(one_or_all([each[None] for each in inputs]))
+        return float(tf.nest.flatten(outputs)[0].item())
+
+    return predict

@@ -21,14 +21,17 @@ class Engine:
                 self._interpreter.allocate_tensors()
         except (ValueError, RuntimeError) as error:
             raise ConversionError("LiteRT cannot run it") from error
-        self._input = self._interpreter.get_input_details()[0]["index"]
+        # The converter may reorder the inputs, but no two of ours have one shape.
+        details = self._interpreter.get_input_details()
+        self._inputs = {tuple(each["shape"][1:].tolist()): each["index"] for each in details}
         self._output = self._interpreter.get_output_details()[0]["index"]
 
-    def run(self, image: Floats) -> Floats:
-        self._interpreter.set_tensor(self._input, image[None])
+    def run(self, *inputs: Floats) -> Floats:
+        for each in inputs:
+            self._interpreter.set_tensor(self._inputs[each.shape], each[None])
         self._interpreter.invoke()
         output: Floats = self._interpreter.get_tensor(self._output)[0]
         return output
 
-    def predict(self, image: Floats) -> float:
-        return float(self.run(image).item())
+    def predict(self, *inputs: Floats) -> float:
+        return float(self.run(*inputs).item())

@@ -14,8 +14,8 @@ from model.engine import ConversionError, Engine
 from model.reading.blueprint import Blueprint, make_blueprint
 from model.reading.containers import read_stored_model
 from model.saliency import Saliency
-from preprocessing.arrays import Floats
 from preprocessing.errors import InputError
+from preprocessing.inputs import extra_shapes
 from preprocessing.transform import Transform
 
 RAW_FRAME = Transform()
@@ -43,7 +43,9 @@ class ModelFile:
     def read(cls, path: Path, formulas: Mapping[str, str] | None = None) -> "ModelFile":
         stored = read_stored_model(path)
         card = None if stored.card is None else Card.from_json(stored.card, path)
-        blueprint = make_blueprint(stored, formulas or {})
+        blueprint = make_blueprint(
+            stored, formulas or {}, extra_shapes(card.inputs if card else ())
+        )
         if card and card.transform.input_shape != blueprint.input_shape:
             raise InputError(f"{path} is damaged: its transform does not fit its network.")
         return cls(blueprint, card)
@@ -73,21 +75,25 @@ class ModelFile:
             f"To find out from your recording track1, run: {command}"
         )
 
-    def predictor(self, say: Callable[[str], None]) -> Callable[[Floats], float]:
+    def engine(self, output: int = 0) -> Engine:
         def convert() -> bytes:
             from model.conversion import to_litert  # Imported late, as it starts TensorFlow.
 
-            return to_litert(self.network())
+            return to_litert(self.network(), output)
 
+        return Engine(cached(f"output{output}-1", self.blueprint.digest(), convert))
+
+    def predictor(self, say: Callable[[str], None]) -> Callable[..., float]:
         try:
-            return Engine(cached("steering-1", self.blueprint.digest(), convert)).predict
+            return self.engine().predict
         except ConversionError as error:
             say(f"{self.blueprint.path} runs on Keras, which is slower, since {error}.")
-            network = self.network()
-            return lambda image: float(network.predict_on_batch(image[None]).item())
+        from model.conversion import keras_predictor  # Imported late, as it starts TensorFlow.
+
+        return keras_predictor(self.network())
 
     def driver(self, card: Card, say: Callable[[str], None]) -> Driver:
-        return Driver(card.transform, self.predictor(say))
+        return Driver(card.transform, self.predictor(say), card.inputs)
 
     def saliency(self, card: Card) -> Saliency | None:
         """None for a network that VisualBackProp does not fit."""
@@ -102,4 +108,7 @@ class ModelFile:
                 return b""  # Cached too, so that the next start need not find out again.
 
         flatbuffer = cached("saliency-1", self.blueprint.digest(), convert)
-        return Saliency(flatbuffer, card.transform) if flatbuffer else None
+        if not flatbuffer:
+            return None
+        road = self.engine(output=1) if len(self.blueprint.outputs) > 1 else None
+        return Saliency(Engine(flatbuffer), road, card)

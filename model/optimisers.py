@@ -34,10 +34,12 @@ def _orthogonalise(matrix: Any) -> Any:
     return matrix
 
 
-def build_optimiser(recipe: Recipe, steps: int) -> keras.optimizers.Optimizer:
+def build_optimiser(
+    recipe: Recipe, steps: int, share_of_rate: float = 1
+) -> keras.optimizers.Optimizer:
     """The published recipes keep one learning rate. Ours warms up, then anneals."""
-    rate = recipe.learning_rate
-    if not recipe.published_validation:
+    rate = recipe.learning_rate * share_of_rate
+    if recipe.anneal:
         warm_up = steps // 50
         rate = keras.optimizers.schedules.CosineDecay(
             rate / 10, steps - warm_up, alpha=0.01, warmup_target=rate, warmup_steps=warm_up

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from preprocessing.inputs import IMAGE_ONLY
 from preprocessing.samples.augmentation import Augmentation, Views
 from preprocessing.transform import Transform
 
@@ -13,6 +14,8 @@ class Architecture:
     padding: str = "valid"
     dropouts: int = 0  # How many of the dense layers have dropout before them.
     output: str = "linear"
+    output_scale: float = 1.0
+    backbone: bool = False  # ImageNet's ResNet-18 comes before the convolutions.
 
 
 @dataclass(frozen=True)
@@ -27,8 +30,14 @@ class Recipe:
     learning_rate: float = 1e-4
     bend_boost: float = 0.0  # How much harder than its label the network steers in bends.
     twin_weight: float = 0.0  # The cost of steering differently on two warps to one pose.
-    # A random split and the lowest validation error, in place of time and closed-loop score.
-    published_validation: bool = True
+    random_split: bool = True  # As published. Otherwise whole stretches of time are held out.
+    closed_loop: bool = False  # Choose the checkpoint by driving, and not by validation error.
+    anneal: bool = False
+    inputs: tuple[str, ...] = IMAGE_ONLY
+
+    @property
+    def segment(self) -> bool:
+        return bool(self.augmentation.views and self.augmentation.views.mark_corridor)
 
 
 _PILOTNET = ((24, 5, 2), (36, 5, 2), (48, 5, 2), (64, 3, 1), (64, 3, 1))
@@ -55,7 +64,9 @@ RECIPES = {
         learning_rate=4e-3,
         twin_weight=1.5,
         bend_boost=1.5,
-        published_validation=False,
+        random_split=False,
+        closed_loop=True,
+        anneal=True,
     ),
     "nvidia": Recipe(
         Architecture(_PILOTNET, dense=(100, 50, 10)),
@@ -75,21 +86,3 @@ RECIPES = {
         _NORMALIZED, augmentation=Augmentation(side_correction=0.25), epochs=10
     ),
 }
-
-
-def fine_tuning_recipe(transform: Transform) -> Recipe:
-    """Gentle steps, for a network that keeps the transform that it came with."""
-    default = RECIPES["default"]
-    if transform == default.transform:
-        return replace(default, epochs=3, learning_rate=default.learning_rate / 5)
-    # Imagined views are too slow to make at other networks' sizes, and effects need RGB.
-    effects = () if transform.colour_first else ("brightness",)
-    return replace(
-        default,
-        transform=transform,
-        augmentation=Augmentation(balance=0.4, side_correction=0.2, flip=True, effects=effects),
-        epochs=4,
-        steps_per_epoch=150,
-        optimiser="adam",
-        learning_rate=1e-4,
-    )

@@ -9,14 +9,16 @@ from typing import Any
 
 import numpy as np
 
+from model.backbones import BACKBONE_PREFIX
 from model.backend import keras, tf
 from model.conversion import to_litert
 from model.driver import Driver
 from model.engine import Engine
-from model.networks import build_network
+from model.loss import steering_error_and_loss
+from model.networks import build_network, one_or_all
+from model.open_loop import open_loop_score
 from model.optimisers import build_optimiser
 from model.recipes import Recipe
-from preprocessing.arrays import Floats
 from preprocessing.errors import InputError
 from preprocessing.recordings.recording import Recording
 from preprocessing.samples.sampler import Sampler
@@ -25,6 +27,7 @@ from preprocessing.samples.split import split_at_random, split_by_time
 # Drives the recordings in closed loop. Lower is better.
 ClosedLoopCost = Callable[[Driver, Sequence[Recording]], float]
 _MOST_VALIDATION_ROWS = 1000
+_TUNING_SHARE_OF_RATE = 0.2
 
 
 @dataclass(frozen=True)
@@ -57,7 +60,7 @@ class Training:
         keras.utils.set_random_seed(seed)
         rng = np.random.default_rng(seed)
         splits = [
-            split_at_random(each, rng) if recipe.published_validation else split_by_time(each)
+            split_at_random(each, rng) if recipe.random_split else split_by_time(each)
             for each in recordings
         ]
         held_out = [rows for _, rows in splits if len(rows)]
@@ -70,8 +73,7 @@ class Training:
         self._steps_per_epoch = recipe.steps_per_epoch or one_pass
         self.steps = self._steps_per_epoch * recipe.epochs
         self._is_fine_tuning = network is not None
-        self._network = network or build_network(recipe.architecture, recipe.transform.input_shape)
-        self._optimiser = build_optimiser(recipe, self.steps)
+        self._network = network or build_network(recipe)
 
     def run(self, on_step: Callable[[], None], on_epoch: Callable[[Epoch], None]) -> Outcome:
         """Train to the end or to Ctrl-C, and return the network with its best weights."""
@@ -79,10 +81,9 @@ class Training:
         best_cost, best_weights = math.inf, None
         if self._is_fine_tuning:  # It competes too, so fine-tuning never returns a worse driver.
             best_cost, best_weights = self._validate(0, 0).cost, self._network.get_weights()
-        step = tf.function(self._step, autograph=False)
-        batches = self._prefetched_batches()
+        batches, losses = self._prefetched_batches(), list[float]()
         try:
-            for number in range(1, self._recipe.epochs + 1):
+            for number, step in enumerate(self._epoch_steppers(), start=1):
                 losses = []
                 for batch in itertools.islice(batches, self._steps_per_epoch):
                     losses.append(float(step(*batch)))
@@ -96,7 +97,7 @@ class Training:
                     outcome.chosen_epoch = number
                 on_epoch(epoch)
         except KeyboardInterrupt:
-            if not int(self._optimiser.iterations):
+            if not losses and not outcome.epochs:
                 raise
             outcome.interrupted = True
         finally:
@@ -107,14 +108,13 @@ class Training:
             raise InputError("Training diverged, and nothing was written. Try another --seed.")
         return outcome
 
-    def _prefetched_batches(self) -> Generator[tuple[Floats, Floats, int]]:
+    def _prefetched_batches(self) -> Generator[tuple[Any, ...]]:
         """One thread makes the next batches while the network learns, in a fixed order."""
-        batches = self._sampler.batches(self._recipe.batch_size)
 
-        def make() -> tuple[Floats, Floats, int]:
-            batch = next(batches)
-            inputs = np.stack([self._recipe.transform.finish(image) for image in batch.images])
-            return inputs, batch.steering, batch.twins
+        def make() -> tuple[Any, ...]:
+            batch = self._sampler.batch(self._recipe.batch_size)
+            inputs = one_or_all(self._sampler.network_inputs(batch, self._recipe.inputs))
+            return inputs, batch.steering, batch.corridor, batch.twins
 
         with ThreadPoolExecutor(1) as worker:
             waiting = [worker.submit(make) for _ in range(4)]
@@ -122,39 +122,40 @@ class Training:
                 waiting.append(worker.submit(make))
                 yield waiting.pop(0).result()
 
-    def _step(self, inputs: Any, steering: Any, twins: int) -> Any:
-        weights = self._network.trainable_variables
-        with tf.GradientTape() as tape:
-            output = tf.reshape(self._network(inputs, training=True), [-1])
-            predicted = _without_boost(output, self._recipe.bend_boost)
-            loss = error = tf.reduce_mean(tf.square(predicted - steering))
-            if twins:
-                disagreement = predicted[:twins] - predicted[twins : 2 * twins]
-                loss += self._recipe.twin_weight * tf.reduce_mean(tf.square(disagreement))
-        self._optimiser.apply(tape.gradient(loss, weights), weights)
-        return error
+    def _epoch_steppers(self) -> list[Callable[..., Any]]:
+        """A training step for each epoch. A backbone stays frozen until the head makes sense."""
+        epochs, weights = self._recipe.epochs, self._network.trainable_variables
+        if not self._recipe.architecture.backbone:
+            return [self._stepper(weights, epochs)] * epochs
+        head = [each for each in weights if not each.path.startswith(BACKBONE_PREFIX)]
+        frozen, tuned = (epochs + 1) // 2, epochs // 2
+        tuning = self._stepper(weights, max(tuned, 1), _TUNING_SHARE_OF_RATE)
+        return [self._stepper(head, frozen)] * frozen + [tuning] * tuned
+
+    def _stepper(self, weights: list[Any], epochs: int, share_of_rate: float = 1) -> Any:
+        optimiser = build_optimiser(self._recipe, epochs * self._steps_per_epoch, share_of_rate)
+        optimiser.build(weights)
+
+        def step(inputs: Any, steering: Any, corridor: Any, twins: int) -> Any:
+            with tf.GradientTape() as tape:
+                outputs = self._network(inputs, training=True)
+                error, loss = steering_error_and_loss(
+                    self._recipe, outputs, steering, corridor, twins
+                )
+            gradients = tape.gradient(loss, weights, unconnected_gradients="zero")
+            optimiser.apply(gradients, weights)
+            return error
+
+        return tf.function(step, autograph=False)
 
     def _validate(self, number: int, training_mse: float) -> Epoch:
         # Converting takes a second; TensorFlow would take 50 ms or more for each single frame.
-        driver = Driver(self._recipe.transform, Engine(to_litert(self._network)).predict)
-        errors = [
-            driver.steer(recording.frame(row)) - recording.steering[row]
-            for recording in self.validation
-            for row in range(len(recording))
-        ]
-        cost = mse = float(np.mean(np.square(errors)))
-        if not self._recipe.published_validation:
+        engine = Engine(to_litert(self._network))
+        driver = Driver(self._recipe.transform, engine.predict, self._recipe.inputs)
+        cost = mse = open_loop_score(driver, self.validation).mse
+        if self._recipe.closed_loop:
             cost = self._closed_loop_cost(driver, self.validation)
         return Epoch(number, training_mse, mse, cost)
-
-
-def _without_boost(output: Any, boost: float) -> Any:
-    """The s for which output = s * (1 + boost * |s|).
-
-    Least squares hedges toward straight when unsure, and a car that hedges runs wide. Comparing
-    labels with s makes the network steer harder in bends, and no harder on straights.
-    """
-    return 2 * output / (1 + tf.sqrt(1 + 4 * boost * tf.abs(output)))
 
 
 def _thin_out(held_out: list[Recording]) -> list[Recording]:

@@ -29,6 +29,23 @@ def atomic_write(target: Path) -> Iterator[Path]:
         scratch.unlink(missing_ok=True)
 
 
+@contextmanager
+def atomic_folder(target: Path) -> Iterator[Path]:
+    """Yield a scratch folder, which becomes `target` only if the block finishes."""
+    if target.is_file() or (target.exists() and any(target.iterdir())):
+        raise InputError(f"{target} is there already, and is never overwritten; name another.")
+    target = target.resolve()
+    scratch = target.with_name(f".{target.name}.{uuid.uuid4().hex[:8]}.part")
+    scratch.mkdir(parents=True)
+    try:
+        yield scratch
+        if target.exists():
+            target.rmdir()
+        scratch.rename(target)
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
 def keep_copy(path: Path) -> Path | None:
     """Copy an existing file to the first free NAME.N.EXT, so that `path` can be replaced."""
     if not path.exists():

@@ -50,23 +50,6 @@ def _local_contrast(image: Pixels) -> Floats:
     return cv2.addWeighted(logarithm, 3, cv2.blur(logarithm, (9, 9)), -3, 0)
 
 
-_OPPONENTS = np.array([[1 / 3, 1 / 3, 1 / 3], [1, -1, 0], [-0.5, -0.5, 1]], np.float32)
-_LEAST_DEVIATION = np.array([0.04, 0.025, 0.04])
-
-
-def _relative(image: Pixels) -> Floats:
-    """Brightness against its surroundings, and colour against the road just ahead of the car.
-
-    Light multiplies the scene, so differences of logarithms hardly depend on it.
-    """
-    channels = cv2.transform(cv2.LUT(image, _log_table()), _OPPONENTS)
-    channels[..., 0] -= cv2.blur(channels[..., 0], (9, 9))
-    height, width, _ = image.shape
-    reference = np.array([0, *cv2.mean(channels[-height // 5 :, width // 3 : -width // 3])[1:3]])
-    gain = 1 / (cv2.meanStdDev(channels)[1].ravel() + _LEAST_DEVIATION)
-    return cv2.transform(channels, np.column_stack([np.diag(gain), -gain * reference]))
-
-
 def _linear(divisor: float, offset: float) -> Callable[[Pixels], Floats]:
     return lambda image: image / np.float32(divisor) + np.float32(offset)
 
@@ -78,7 +61,15 @@ SCALINGS: dict[str, Callable[[Pixels], Floats]] = {
     "signed": _linear(127.5, -1),
     "standardise": _standardise,
     "local-contrast": _local_contrast,
-    "relative": _relative,
+}
+
+SCALING_FORMULAS = {
+    "none": "x",
+    "unit": "x / 255",
+    "half": "x / 255 - 0.5",
+    "signed": "x / 127.5 - 1",
+    "standardise": "(x - mean) / deviation, for each channel of each image",
+    "local-contrast": "3 * (L - cv2.blur(L, (9, 9))), where L = ln(x + 6)",
 }
 
 

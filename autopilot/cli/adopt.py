@@ -18,6 +18,8 @@ from preprocessing.transform import Transform
 def run(arguments: argparse.Namespace) -> None:
     check_model_output(arguments.output)
     model = ModelFile.read(arguments.old, dict(arguments.formulas))
+    if model.blueprint.extra_inputs or (model.card and model.card.camera != "simulator"):
+        raise InputError(f"{arguments.old} is already a model file of ours.")
     stated = _stated(arguments)
     transform = _transform_with(stated, model)
     if arguments.tracks:
@@ -31,7 +33,9 @@ def run(arguments: argparse.Namespace) -> None:
     from model.saving import save_model  # Imported late, as it starts TensorFlow.
 
     history = {"autopilot": __version__, "imported_from": arguments.old.name}
-    kept = save_model(model.network(), Card(transform, COURSE_SPEED_MPH, history), arguments.output)
+    kept = save_model(
+        model.network(), Card(transform, COURSE_SPEED_MPH, history=history), arguments.output
+    )
     print(f"Wrote {arguments.output} with {transform.describe()}.")
     if kept:
         print(f"The model that was there is kept as {kept}.")

@@ -35,11 +35,11 @@ def _row_range(text: str) -> slice:
     return slice(*(int(bound) if bound else None for bound in found.groups()))
 
 
-def _formula(text: str) -> tuple[str, str]:
-    name, equals, formula = text.partition("=")
+def _assignment(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
     if not equals:
-        raise argparse.ArgumentTypeError(f"{text!r} is not of the form LAYER=x/255-0.5")
-    return name, formula
+        raise argparse.ArgumentTypeError(f"{text!r} is not of the form NAME=VALUE")
+    return name, value
 
 
 _SEED, _SPEED = _within(int, 0, 2**31 - 1), _within(float, 1, 30)
@@ -87,6 +87,13 @@ def _train(parser: Parser) -> None:
     start.add_argument(
         "--from", dest="start", type=Path, metavar="MODEL", help="fine-tune this model"
     )
+    parser.add_argument(
+        "--inputs",
+        type=lambda text: [name.strip() for name in text.split(",")],
+        help="any of image,speed,throttle,brake,lidar (default: image)",
+    )
+    parser.add_argument("--backbone", choices=["resnet18"], help="start from ImageNet's weights")
+    parser.add_argument("--segment", action="store_true", help="also learn to mark the road ahead")
     parser.add_argument("--epochs", type=_within(int, 1, 10_000), help="default: the recipe's")
     parser.add_argument("--seed", type=_SEED, default=0, help="default: 0")
 
@@ -196,12 +203,32 @@ def _import(parser: Parser) -> None:
     group.add_argument(
         "--lambda",
         dest="formulas",
-        type=_formula,
+        type=_assignment,
         action="append",
         default=[],
         metavar="LAYER=FORMULA",
         help="what a refused Lambda computes, as in lambda_1=x/255-0.5",
     )
+
+
+def _extract(parser: Parser) -> None:
+    parser.add_argument("bags", nargs="+", type=Path, metavar="BAG")
+    parser.add_argument("-o", "--output", type=Path, required=True, metavar="FOLDER")
+    parser.add_argument(
+        "--topic",
+        dest="topics",
+        type=_assignment,
+        action="append",
+        default=[],
+        metavar="ROLE=TOPIC",
+        help="the roles are center, left, right, steering, throttle, brake, gear, gps and lidar",
+    )
+
+
+def _export(parser: Parser) -> None:
+    parser.add_argument("model", type=Path, metavar="MODEL")
+    parser.add_argument("-o", "--output", type=Path, metavar="FOLDER", help="default: MODEL-export")
+    _tracks(parser, required=False)
 
 
 _COMMANDS = (
@@ -212,6 +239,8 @@ _COMMANDS = (
     ("simulate", "simulate", _simulate, "Drive the practice track against a server, or record it."),
     ("inspect", "inspection", _inspect, "Show what recordings hold, and what to record next."),
     ("import", "adopt", _import, "Find the preprocessing of someone else's model, and adopt it."),
+    ("extract", "extract", _extract, "Turn a real car's ROS bags into a recording."),
+    ("export", "export", _export, "Write a model as a SavedModel and for LiteRT."),
 )
 
 

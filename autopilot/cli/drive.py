@@ -23,6 +23,7 @@ from autopilot.server.status import StatusLine
 from autopilot.server.wire import SIMULATOR_PORT
 from model.loading import ModelFile
 from preprocessing.geometry.car import MPS_PER_MPH
+from preprocessing.recordings.manifest import Manifest
 
 _LOOPBACK_FOR_WILDCARD = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
@@ -32,6 +33,7 @@ def run(arguments: argparse.Namespace) -> None:
     path = arguments.model or default_model()
     model = ModelFile.read(path)
     card = model.usual_card(say)
+    card.check_fits(Manifest(), "the simulator")
     speed_mph = arguments.speed or card.speed_mph or DEFAULT_SPEED_MPH
     folder = arguments.folder or (
         new_run_folder() if arguments.video or arguments.practice else None

@@ -16,11 +16,14 @@ from autopilot.cli.tracks import open_tracks
 from autopilot.reports.plots import loss_plot
 from autopilot.simulator.scoring import closed_loop_cost
 from autopilot.simulator.verdict import verdict
-from model.card import Card
+from model import adapting
+from model.card import Card, camera_kind
 from model.loading import ModelFile
-from model.recipes import RECIPES, Recipe, fine_tuning_recipe
+from model.open_loop import road_iou
+from model.recipes import RECIPES, Recipe
 from preprocessing.errors import InputError
 from preprocessing.files import atomic_write
+from preprocessing.inputs import IMAGE_ONLY
 from preprocessing.recordings.recording import Recording
 
 if TYPE_CHECKING:
@@ -35,16 +38,11 @@ def run(arguments: argparse.Namespace) -> None:
         raise InputError(
             f"There is no recipe {arguments.recipe!r}; choose from {', '.join(RECIPES)}."
         )
-    recipe, start = RECIPES[arguments.recipe], None
-    card = Card(recipe.transform)
-    if arguments.start:
-        start = ModelFile.read(arguments.start)
-        card = start.usual_card(say)
-        recipe = fine_tuning_recipe(card.transform)
-    recipe = replace(recipe, epochs=arguments.epochs or recipe.epochs)
-
+    start = ModelFile.read(arguments.start) if arguments.start else None
     with open_tracks(arguments.tracks, for_training=True) as recordings:
+        recipe, card = _plan(arguments, start, recordings)
         for recording in recordings:
+            card.check_fits(recording.manifest, recording.name)
             say(f"{recording.name}: {len(recording):,} rows, {recording.driving_s:.0f} s.")
             if recording.manifest.driver == "model":
                 say(f"{recording.name} is a model's driving; its mistakes will be learned too.")
@@ -60,13 +58,45 @@ def run(arguments: argparse.Namespace) -> None:
         kept = save_model(outcome.network, replace(card, history=history), output)
         plot = output.with_name(f"{output.stem}-loss.png")
         with atomic_write(plot) as scratch:
-            scratch.write_bytes(loss_plot(history["epochs"], history["chosen_epoch"]))
-        print(f"Wrote {output} (epoch {history['chosen_epoch']}) and {plot}.")
+            scratch.write_bytes(loss_plot(history["epochs"], outcome.chosen_epoch))
+        print(f"Wrote {output} (epoch {outcome.chosen_epoch}) and {plot}.")
         if kept:
             print(f"The model that was there is kept as {kept}.")
-        for line in verdict(ModelFile.read(output).driver(card, say), training.validation):
-            print(line)
-    print(f"That took {time.perf_counter() - started_s:.0f} s. Next: python drive.py {output}")
+        _print_scores(ModelFile.read(output), card, training.validation)
+    following = f"python drive.py {output}" if card.camera == "simulator" else "autopilot evaluate"
+    print(f"That took {time.perf_counter() - started_s:.0f} s. Next: {following}")
+
+
+def _plan(
+    arguments: argparse.Namespace, start: ModelFile | None, recordings: list[Recording]
+) -> tuple[Recipe, Card]:
+    if start:
+        if arguments.inputs or arguments.backbone or arguments.segment:
+            raise InputError(
+                "--from keeps the network as it is: drop --inputs, --backbone and --segment."
+            )
+        card = start.usual_card(say)
+        recipe = adapting.for_fine_tuning(card, has_road_head=len(start.blueprint.outputs) > 1)
+        recipe = adapting.for_camera(recipe, recordings, keep_transform=True)
+    else:
+        recipe = adapting.with_inputs(RECIPES[arguments.recipe], arguments.inputs or IMAGE_ONLY)
+        recipe = adapting.with_backbone(recipe) if arguments.backbone else recipe
+        recipe = adapting.for_camera(recipe, recordings, keep_transform=False)
+        recipe = adapting.with_road_head(recipe) if arguments.segment else recipe
+        card = Card(
+            recipe.transform, inputs=recipe.inputs, camera=camera_kind(recordings[0].manifest)
+        )
+    return replace(recipe, epochs=arguments.epochs or recipe.epochs), card
+
+
+def _print_scores(model: ModelFile, card: Card, held_out: list[Recording]) -> None:
+    """They are the saved file's, which also leaves it converted for drive.py."""
+    print(*verdict(model.driver(card, say), held_out), sep="\n")
+    if len(model.blueprint.outputs) > 1:
+        iou = road_iou(model.engine(output=1), card, held_out)
+        if iou is not None:
+            print(f"Its road marks overlap the driven corridor with an IoU of {iou:.2f}.")
+    model.saliency(card)
 
 
 def _train_with_progress(training: "Training", recipe: Recipe) -> "Outcome":
@@ -78,10 +108,10 @@ def _train_with_progress(training: "Training", recipe: Recipe) -> "Outcome":
 
         def on_epoch(epoch: "Epoch") -> None:
             left_s = (time.perf_counter() - started_s) * (recipe.epochs / max(epoch.number, 1) - 1)
-            driving = "" if recipe.published_validation else f", closed-loop cost {epoch.cost:.2f}"
+            driving = f", closed-loop cost {epoch.cost:.2f}" if recipe.closed_loop else ""
             bar.write(
-                f"Epoch {epoch.number}/{recipe.epochs}: training MSE {epoch.training_mse:.4f}, "
-                f"validation MSE {epoch.validation_mse:.4f}{driving}; about {left_s:.0f} s left"
+                f"Epoch {epoch.number}/{recipe.epochs}: training MSE {epoch.training_mse:.3g}, "
+                f"validation MSE {epoch.validation_mse:.3g}{driving}; about {left_s:.0f} s left"
             )
 
         outcome = training.run(on_step=bar.update, on_epoch=on_epoch)

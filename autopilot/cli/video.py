@@ -6,6 +6,7 @@ from autopilot.cli.model_paths import default_model
 from autopilot.cli.output import say
 from autopilot.reports.lap_video import Overlaid, write_lap_video
 from model.loading import ModelFile
+from preprocessing.recordings.manifest import Manifest
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -14,6 +15,7 @@ def run(arguments: argparse.Namespace) -> None:
         path = arguments.model or default_model()
         model = ModelFile.read(path)
         card = model.usual_card(say)
+        card.check_fits(Manifest(), "the overlay")
         say(f"Showing what {path} looks at.")
         overlaid = Overlaid(model.driver(card, say), model.saliency(card))
     print(f"Wrote {write_lap_video(arguments.folder, arguments.fps, overlaid, say)}.")

@@ -17,7 +17,7 @@ from autopilot.simulator.conditions import Conditions
 from autopilot.simulator.replay import Moment
 from autopilot.simulator.scoring import Score, score
 from model.driver import Driver
-from model.saliency import Saliency
+from model.saliency import Masks, Saliency
 from preprocessing.arrays import Pixels
 from preprocessing.recordings.recording import Recording
 
@@ -32,17 +32,13 @@ class _Witness:
         self, recording: Recording, saliency: Saliency | None, film: Callable[[Pixels, float], None]
     ) -> None:
         self._recording, self._saliency, self._film = recording, saliency, film
-        self._lead_up: deque[tuple[Moment, Pixels]] = deque(maxlen=_LEAD_UP_ROWS)
+        self._lead_up: deque[tuple[Moment, Masks | None]] = deque(maxlen=_LEAD_UP_ROWS)
         self.trace: list[tuple[float, float, float, float]] = []
         self.departure_rows: list[int] = []
         self.strips: list[list[dict[str, Any]]] = []
 
     def __call__(self, moment: Moment, time_s: float) -> None:
-        mask = (
-            self._saliency(moment.view)
-            if self._saliency
-            else np.zeros(moment.view.shape[:2], np.uint8)
-        )
+        mask = self._saliency(moment.view) if self._saliency else None
         if moment.fresh_start:
             self._lead_up.clear()
         self._lead_up.append((moment, mask))
@@ -58,7 +54,7 @@ class _Witness:
                 [*(self._still(*self._lead_up[n]) for n in shown), self._drivers_view(moment.row)]
             )
 
-    def _still(self, moment: Moment, mask: Pixels) -> dict[str, Any]:
+    def _still(self, moment: Moment, mask: Masks | None) -> dict[str, Any]:
         return {
             "picture": picture_url(with_path(with_saliency(moment.view, mask), moment.steering)),
             "caption": f"{moment.offset_m:+.1f} m off; model {moment.steering:+.2f}, "

@@ -1,6 +1,5 @@
 """The HTML report of `autopilot inspect`."""
 
-import itertools
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -10,11 +9,13 @@ import numpy as np
 from autopilot.reports import plots
 from autopilot.reports.html import picture_url, write_page
 from autopilot.reports.summary import Summary
+from model.adapting import for_camera
 from model.recipes import RECIPES
 from preprocessing.errors import InputError
 from preprocessing.geometry.camera import Side
 from preprocessing.recordings.recording import Recording
-from preprocessing.samples.sampler import Batch, Sampler
+from preprocessing.samples.batch import Batch
+from preprocessing.samples.sampler import Sampler
 
 _BATCHES, _BATCH_SIZE, _SHEET_IMAGES = 25, 72, 24
 
@@ -49,14 +50,14 @@ def _section(recording: Recording, summary: Summary) -> dict[str, Any]:
 
 
 def _training_batches(recording: Recording) -> list[Batch]:
-    recipe = RECIPES["default"]
+    recipe = for_camera(RECIPES["default"], [recording], keep_transform=False)
     try:
         sampler = Sampler(
             [recording], recipe.transform, recipe.augmentation, np.random.default_rng(0)
         )
     except InputError:
         return []  # Too short to train on, which the findings say.
-    return list(itertools.islice(sampler.batches(_BATCH_SIZE), _BATCHES))
+    return [sampler.batch(_BATCH_SIZE) for _ in range(_BATCHES)]
 
 
 def _three_cameras(recording: Recording, row: int) -> dict[str, Any]:

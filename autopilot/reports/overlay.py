@@ -6,11 +6,12 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
+from model.saliency import Masks
 from preprocessing.arrays import Floats, Pixels
 from preprocessing.geometry.camera import SIMULATOR_CAMERA
 from preprocessing.geometry.car import SIMULATOR_CAR
 
-_PATH_RGB, _SALIENT_RGB = (40, 200, 255), (255, 40, 170)
+_PATH_RGB, _SALIENT_RGB, _ROAD_RGB = (40, 200, 255), (255, 40, 170), (60, 255, 90)
 _PATH_ALONG_M = np.linspace(5.2, 15, 14)
 _BAR_PX = 26
 
@@ -27,14 +28,18 @@ def path_outline(steering: float) -> Floats:
     return SIMULATOR_CAMERA.project_ground(right_m, radius_m * np.sin(turn_rad))
 
 
-def with_saliency(frame: Pixels, saliency: Pixels) -> Pixels:
-    weight = saliency * np.float32(0.85 / 255)
-    return cv2.blendLinear(_flat(frame.shape), frame, weight, 1 - weight)
+def with_saliency(frame: Pixels, masks: Masks | None) -> Pixels:
+    layers = ((masks.road, _ROAD_RGB, 0.35), (masks.salient, _SALIENT_RGB, 0.85)) if masks else ()
+    for mask, colour, opacity in layers:
+        if mask is not None:
+            weight = mask * np.float32(opacity / 255)
+            frame = cv2.blendLinear(_flat(frame.shape, colour), frame, weight, 1 - weight)
+    return frame
 
 
 @functools.cache
-def _flat(shape: tuple[int, ...]) -> Pixels:
-    return np.full(shape, _SALIENT_RGB, np.uint8)
+def _flat(shape: tuple[int, ...], colour: tuple[int, int, int]) -> Pixels:
+    return np.full(shape, colour, np.uint8)
 
 
 def with_path(frame: Pixels, steering: float) -> Pixels:
@@ -71,10 +76,7 @@ def with_gauges(frame: Pixels, steering: float, caption: str) -> Pixels:
 
 
 def annotate(
-    frame: Pixels, steering: float, caption: str, saliency: Pixels | None, scale: float = 2
+    frame: Pixels, steering: float, caption: str, masks: Masks | None, scale: float = 2
 ) -> Pixels:
-    if saliency is not None:
-        frame = with_saliency(frame, saliency)
-    return with_gauges(
-        with_path(cv2.resize(frame, None, fx=scale, fy=scale), steering), steering, caption
-    )
+    enlarged = cv2.resize(with_saliency(frame, masks), None, fx=scale, fy=scale)
+    return with_gauges(with_path(enlarged, steering), steering, caption)

@@ -8,7 +8,7 @@ import numpy as np
 from preprocessing.geometry.car import MPS_PER_MPH
 from preprocessing.recordings.recording import Recording
 
-_STRAIGHT_STEERING = 0.02
+_STRAIGHT_RAD = 0.009  # 0.02 of the simulator's lock.
 _ONE_LAP_S = 75
 
 
@@ -72,7 +72,11 @@ def _findings(recording: Recording) -> Iterator[Finding]:
             f"Too short: {recording.driving_s:.0f} s of driving is less than a lap of the lake.",
             "Record two or three whole laps.",
         )
-    if (straight := np.mean(np.abs(steering) < _STRAIGHT_STEERING)) > 0.5:
+    if (
+        straight := np.mean(
+            np.abs(steering) * recording.manifest.car.wheel_lock_rad < _STRAIGHT_RAD
+        )
+    ) > 0.5:
         yield Finding(
             "mostly-straight",
             f"Mostly straight: the wheel is centred in {straight:.0%} of the rows.",
@@ -106,7 +110,8 @@ def _findings(recording: Recording) -> Iterator[Finding]:
             f"{len(recording.skipped_side_images)} side images, as on line {line}: {reason}.",
             "Copy the whole IMG folder again, or record anew and let the simulator finish saving.",
         )
-    if (centre_only := np.mean(~recording.has_camera.all(axis=1))) > 0.5:
+    centre_only = np.mean(~recording.has_camera.all(axis=1))
+    if centre_only > 0.5 and recording.manifest.camera:
         yield Finding(
             "centre-only",
             f"Centre camera only in {centre_only:.0%} of the rows.",

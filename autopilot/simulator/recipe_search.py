@@ -12,6 +12,7 @@ import numpy as np
 
 from autopilot.simulator.scoring import drive_through
 from model.driver import Driver
+from model.loading import COURSE
 from model.reading.blueprint import Blueprint
 from preprocessing.arrays import Floats, Pixels
 from preprocessing.errors import InputError
@@ -22,8 +23,8 @@ from preprocessing.samples.paths import PathsAhead
 from preprocessing.transform import COLOURS, Transform
 
 _FRAMES, _FIRST_FRAMES = 120, 40
-_DRIVEN_ROWS = 700
-_SHORTLIST, _FINALISTS = 3, 4
+_DRIVEN_ROWS = 900
+_SHORTLIST, _FINALISTS = 3, 3
 _USUAL_CROP, _WHOLE_FRAME = (60, 135), (0, 160)
 _CROPS = (
     *itertools.product((32, 40, 50, 60, 70), (125, 135, 140)),
@@ -89,10 +90,17 @@ class RecipeSearch:
         if not is_raw:
             finishes = {"interpolation": ("area", "bilinear"), "blur_px": (0, 3)}
             finalists = [self._best(vary([each], **finishes), 1)[0] for each in finalists]
-        return sorted(
-            map(self._drive, finalists),
-            key=lambda each: (each.problem is not None, each.departures + each.mean_offset_m),
-        )
+        # Most projects copied one recipe or one crop, so another must drive clearly better to win.
+        usual = finalists[0]
+        if self._blueprint.input_shape == COURSE.input_shape:
+            usual = replace(usual, rows=_USUAL_CROP) if self._blueprint.scales_its_input else COURSE
+            usual = replace(usual, **stated)
+
+        def merit(each: Candidate) -> tuple[bool, int, float]:
+            departures = each.departures - (each.transform == usual != finalists[0])
+            return each.problem is not None, departures, -each.agreement
+
+        return sorted(map(self._drive, dict.fromkeys([usual, *finalists])), key=merit)
 
     def _steer(self, transform: Transform, count: int) -> Floats:
         known = self._steering.setdefault(transform, [])
@@ -126,7 +134,7 @@ class RecipeSearch:
             problem = f"it typically steers {typical:.0f}, where full lock is 1"
         elif agreement < _LEAST_AGREEMENT:
             problem = f"its steering hardly follows the road (correlation {agreement:.2f})"
-        departures, mean_offset_m = drive_through(Driver(transform, self._predict), self._drives)
+        departures, mean_offset_m, _ = drive_through(Driver(transform, self._predict), self._drives)
         return Candidate(transform, agreement, departures, mean_offset_m, problem)
 
 
@@ -138,7 +146,7 @@ def _labelled_frames(recordings: Sequence[Recording]) -> tuple[list[Pixels], Flo
         paths, manifest = PathsAhead.of(recording), recording.manifest
         for side in Side:
             rows = np.flatnonzero(paths.known & recording.has_camera[:, side])
-            aim_right_m = paths.aim_right_m[rows] - manifest.camera.offsets_m[side]
+            aim_right_m = paths.aim_right_m[rows] - recording.camera.offsets_m[side]
             labels.extend(
                 manifest.car.steering_toward(aim_right_m, paths.aim_ahead_m[rows]).mean(axis=1)
             )

@@ -34,8 +34,8 @@ class Moment:
 class Replay:
     def __init__(self, recording: Recording, conditions: Conditions) -> None:
         self._recording, self._delay_s = recording, conditions.delay_s
-        self._warp = Warp(recording.manifest.camera)
-        self._lighting = Lighting(recording.manifest.camera, conditions)
+        self._warp = Warp(recording.camera)
+        self._lighting = Lighting(recording.camera, conditions)
         self._frames = FrameReader(recording)
         self._travelled_m = (recording.step_s * recording.speed_mps).cumsum()
 
@@ -66,7 +66,9 @@ class Replay:
                 continue
             now_s, speed_mps = recording.time_s[row], recording.speed_mps[row]
             view = self.view(row, offset_m, yaw_rad)
-            steering = pilot.drive(Telemetry(view, speed_mps)).steering
+            pedals = recording.readings(row, with_lidar=False)
+            telemetry = Telemetry(view, speed_mps, throttle=pedals.throttle, brake=pedals.brake)
+            steering = pilot.drive(telemetry).steering
             wheel.command(now_s, steering)
             pose = offset_m, yaw_rad
             recorded_per_m = float(car.curvature_per_m(recording.steering[row]))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -86,7 +87,9 @@ def _score(
             changes.append(abs(moment.steering - previous))
         strict_departures += strict.departs
         offsets_m.append(abs(moment.offset_m))
-        on_the_path = np.nan_to_num(driver.steer(replay.view(row, 0, 0))).clip(-1, 1)
+        on_the_path = np.nan_to_num(driver.steer_at(recording, row, replay.view(row, 0, 0))).clip(
+            -1, 1
+        )
         errors.append(on_the_path - recording.steering[row])
         elapsed_s += float(recording.step_s[row])
         previous = moment.steering
@@ -116,11 +119,14 @@ def warp_affinity(driver: Driver, recording: Recording) -> float | None:
     rows = np.flatnonzero(recording.has_camera.all(axis=1) & recording.moving_forward)
     if not len(rows):
         return None
-    _, left_m, right_m = recording.manifest.camera.offsets_m
+    _, left_m, right_m = recording.camera.offsets_m
     views = (Side.RIGHT, 0), (Side.LEFT, 0), (Side.CENTER, -right_m), (Side.CENTER, -left_m)
     replay = Replay(recording, Conditions())
     steering = [
-        [driver.steer(replay.view(row, offset_m, 0, side)) for side, offset_m in views]
+        [
+            driver.steer_at(recording, row, replay.view(row, offset_m, 0, side))
+            for side, offset_m in views
+        ]
         for row in rows[:: -(-len(rows) // _AFFINITY_ROWS)]
     ]
     from_right, from_left, moved_left, moved_right = np.clip(steering, -1, 1).mean(axis=0)
@@ -128,17 +134,26 @@ def warp_affinity(driver: Driver, recording: Recording) -> float | None:
     return float((from_right - from_left) / response) if abs(response) > _LEAST_RESPONSE else None
 
 
-def drive_through(driver: Driver, recordings: Sequence[Recording]) -> tuple[int, float]:
-    """Departures and mean offset alone, in a third of the time of a whole score."""
-    departures, offsets_m = 0, []
+class BriefScore(NamedTuple):
+    departures: int
+    mean_offset_m: float
+    wobble: float
+
+
+def drive_through(driver: Driver, recordings: Sequence[Recording]) -> BriefScore:
+    """The heart of a score, in a third of the time."""
+    departures, offsets_m, changes, previous = 0, [], [], 0.0
     for recording in recordings:
         for moment in Replay(recording, Conditions()).drive(driver):
             departures += moment.departs
             offsets_m.append(abs(moment.offset_m))
-    return departures, float(np.mean(offsets_m or [0]))
+            if not moment.fresh_start:
+                changes.append(abs(moment.steering - previous))
+            previous = moment.steering
+    return BriefScore(departures, float(np.mean(offsets_m or [0])), float(np.mean(changes or [0])))
 
 
 def closed_loop_cost(driver: Driver, recordings: Sequence[Recording]) -> float:
-    """Departures, with the mean offset as a share of their limit to break ties."""
-    departures, mean_offset_m = drive_through(driver, recordings)
-    return departures + mean_offset_m / DEPARTURE_M
+    """Departures. Staying near the path and steering calmly break ties, with about equal say."""
+    departures, mean_offset_m, wobble = drive_through(driver, recordings)
+    return departures + mean_offset_m / DEPARTURE_M + 5 * wobble

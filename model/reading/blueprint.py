@@ -23,7 +23,8 @@ from preprocessing.errors import InputError
 from preprocessing.transform import MAX_SIDE_PX
 
 _MOST_LAYERS = 2000
-INPUT = "input"
+_ENDS = ("input_layers", "output_layers")
+INPUT = "(image)"
 
 
 @dataclass(frozen=True)
@@ -41,10 +42,13 @@ class Blueprint:
     path: Path
     input_shape: tuple[int, int, int]
     layers: tuple[Layer, ...]
-    output: str
+    outputs: tuple[str, ...]  # The steering, then the road head if there is one.
+    extra_inputs: dict[str, tuple[int, ...]]
 
     def digest(self) -> bytes:
-        digest = hashlib.sha256(repr((self.input_shape, self.layers, self.output)).encode())
+        digest = hashlib.sha256(
+            repr((self.input_shape, self.extra_inputs, self.layers, self.outputs)).encode()
+        )
         for layer in self.layers:
             for weights in layer.weights:
                 digest.update(weights.tobytes())
@@ -63,13 +67,22 @@ class Blueprint:
         return False
 
 
-def make_blueprint(stored: StoredModel, formulas: Mapping[str, str]) -> Blueprint:
+def make_blueprint(
+    stored: StoredModel, formulas: Mapping[str, str], extra_inputs: dict[str, tuple[int, ...]]
+) -> Blueprint:
     """`formulas` says what named layers compute, where the file cannot be trusted to."""
     flattening = _Flattening(stored, formulas)
     try:
         shape = _input_shape(stored.config)
-        output = flattening.add_model(stored.config, INPUT, "", stored.weights)
-    except (KeyError, IndexError, TypeError, ValueError, AttributeError, RecursionError) as error:
+        outputs = flattening.add_model(stored.config, (INPUT, *extra_inputs), "", stored.weights)
+    except (
+        LookupError,
+        StopIteration,
+        TypeError,
+        ValueError,
+        AttributeError,
+        RecursionError,
+    ) as error:
         raise InputError(f"{stored.path} does not describe a Keras network ({error!r}).") from error
     if flattening.unused_formulas:
         raise InputError(f"{stored.path} has no layer {min(flattening.unused_formulas)!r}.")
@@ -81,7 +94,9 @@ def make_blueprint(stored: StoredModel, formulas: Mapping[str, str]) -> Blueprin
             f"{stored.path} takes inputs of shape {shape}, "
             "not an image of height x width x 1 or 3 channels."
         )
-    return Blueprint(stored.path, (shape[0], shape[1], shape[2]), tuple(flattening.layers), output)
+    return Blueprint(
+        stored.path, (shape[0], shape[1], shape[2]), tuple(flattening.layers), outputs, extra_inputs
+    )
 
 
 def _entries(model: dict[str, Any]) -> list[dict[str, Any]]:
@@ -91,6 +106,9 @@ def _entries(model: dict[str, Any]) -> list[dict[str, Any]]:
 
 def _input_shape(model: dict[str, Any]) -> tuple[Any, ...]:
     first = _entries(model)[0]
+    if model["class_name"] != "Sequential":
+        name = next(_referenced_layers(model["config"]["input_layers"]))
+        first = next(entry for entry in _entries(model) if entry["name"] == name)
     if first["class_name"] in MODELS:
         return _input_shape(first)
     shape = first["config"].get("batch_input_shape") or first["config"].get("batch_shape")
@@ -121,40 +139,42 @@ class _Flattening:
         self.layers: list[Layer] = []
 
     def add_model(
-        self, model: dict[str, Any], source: str, prefix: str, weights: dict[str, Floats]
-    ) -> str:
-        """Add a model's layers, fed by `source`, and return the name of its output."""
+        self,
+        model: dict[str, Any],
+        sources: tuple[str, ...],
+        prefix: str,
+        weights: dict[str, Floats],
+    ) -> tuple[str, ...]:
+        """Add a model's layers, fed by `sources`, and return the names of its outputs."""
         path, entries = self._stored.path, _entries(model)
         is_chain = model["class_name"] == "Sequential"
-        if not is_chain:
-            for end in ("input", "output"):
-                if (count := len(list(_referenced_layers(model["config"][f"{end}_layers"])))) != 1:
-                    raise InputError(
-                        f"{path} has {count} {end}s; a driver has one image in, one steering out."
-                    )
         made: dict[str, str] = {}
-        last = source
+        if not is_chain:
+            ends = [list(_referenced_layers(model["config"][key])) for key in _ENDS]
+            if len(ends[0]) != len(sources) or ends[1][1:] not in ([], ["road"]):
+                raise InputError(
+                    f"{path} has {len(ends[0])} inputs and {len(ends[1])} outputs; "
+                    "a driver takes one image and gives one steering value."
+                )
+            made = dict(zip(ends[0], sources, strict=True))
+        last = sources[0]
         for entry, own_weights in zip(entries, share_out(entries, weights), strict=True):
+            if entry["class_name"] == "InputLayer":
+                continue
             name = entry["config"].get("name") or entry["name"]
             nodes = entry.get("inbound_nodes") or []
             if len(self.layers) > _MOST_LAYERS or len(nodes) > 1:
-                raise InputError(
-                    f"{path} has too many layers, or uses one twice; that is not supported."
-                )
+                raise InputError(f"{path} has too many layers, or uses one layer twice.")
             inputs = (
-                (last,) if is_chain else tuple(made[each] for each in _referenced_layers(nodes))
+                (last,) if is_chain else tuple(map(made.__getitem__, _referenced_layers(nodes)))
             )
-            if entry["class_name"] == "InputLayer":
-                last = source
-            elif entry["class_name"] in MODELS:
-                last = self.add_model(entry, inputs[0], f"{prefix}{name}_", own_weights)
+            if entry["class_name"] in MODELS:
+                last = self.add_model(entry, inputs, f"{prefix}{name}_", own_weights)[0]
             else:
                 last = f"{prefix}{name}"
                 self.layers.append(self._layer(last, inputs, entry, tuple(own_weights.values())))
             made[entry.get("name", name)] = last
-        return (
-            last if is_chain else made[next(_referenced_layers(model["config"]["output_layers"]))]
-        )
+        return (last,) if is_chain else tuple(made[name] for name in ends[1])
 
     def _layer(
         self, name: str, inputs: tuple[str, ...], entry: dict[str, Any], weights: tuple[Floats, ...]

@@ -19,7 +19,7 @@ WITH_WEIGHTS = {
     "DepthwiseConv2D": f"depth_multiplier {_CONVOLUTION}",
     "Dense": "units activation use_bias",
     "EinsumDense": "equation output_shape bias_axes activation trainable",
-    "BatchNormalization": "axis momentum epsilon center scale",
+    "BatchNormalization": "axis momentum epsilon center scale trainable",
     "LayerNormalization": "axis epsilon center scale",
     "GroupNormalization": "groups axis epsilon center scale",
     "PReLU": "shared_axes",

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from model.backend import keras, tf
+from model.networks import one_or_all
 from model.reading.blueprint import INPUT, Blueprint, Layer
 from model.reading.operations import Crop, MixChannels, Operation, Resize, Scale
 from preprocessing.arrays import Floats
@@ -18,6 +19,10 @@ _SIZE_SETTINGS = ("units", "filters", "kernel_size", "depth_multiplier", "output
 
 def rebuild(blueprint: Blueprint) -> keras.Model:
     tensors = {INPUT: keras.Input(blueprint.input_shape, name="image")}
+    tensors |= {
+        name: keras.Input(shape, name=name) for name, shape in blueprint.extra_inputs.items()
+    }
+    inputs = list(tensors.values())
     for layer in blueprint.layers:
         try:
             tensors[layer.name] = _apply(layer, [tensors[name] for name in layer.inputs])
@@ -26,12 +31,12 @@ def rebuild(blueprint: Blueprint) -> keras.Model:
             raise InputError(
                 f"{blueprint.path}: the layer {layer.name!r} is damaged: {cause}"
             ) from error
-    output = tensors[blueprint.output]
+    output, *road = (tensors[name] for name in blueprint.outputs)
     if np.prod(output.shape[1:]) != 1:
         raise InputError(
             f"{blueprint.path} gives outputs of shape {output.shape[1:]}, not one steering value."
         )
-    return keras.Model(tensors[INPUT], output)
+    return keras.Model(one_or_all(inputs), one_or_all([output, *road]))
 
 
 def _apply(layer: Layer, inputs: list[Any]) -> Any:
@@ -47,6 +52,7 @@ def _apply(layer: Layer, inputs: list[Any]) -> Any:
         raise ValueError("it claims more weights than a model file may hold")
     # The prefix keeps these names apart from those that Keras makes up for the added layers.
     name = "stored_" + re.sub(r"\W", "_", layer.name.removeprefix("stored_"), flags=re.ASCII)
+    name = "road" if layer.name == "road" else name
     return _with_weights(
         getattr(keras.layers, layer.kind)(name=name, **layer.settings), tensor, layer.weights
     )

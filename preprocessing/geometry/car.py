@@ -19,6 +19,15 @@ class Car:
     wheelbase_m: float = 2.87
     full_lock_rad: float = math.radians(25)
     width_m: float = 2.0
+    steering_ratio: float = 1.0
+
+    @property
+    def wheel_lock_rad(self) -> float:
+        return self.full_lock_rad * self.steering_ratio
+
+    def steering_from_wheel(self, left_rad: ArrayLike) -> Floats:
+        """ROS gives the steering wheel's angle, positive to the left."""
+        return np.asarray(np.clip(np.divide(left_rad, -self.wheel_lock_rad), -1, 1))
 
     def curvature_per_m(self, steering: ArrayLike) -> Floats:
         return np.asarray(np.tan(np.multiply(steering, self.full_lock_rad)) / self.wheelbase_m)
@@ -34,3 +43,4 @@ class Car:
 
 
 SIMULATOR_CAR = Car()
+UDACITY_CAR = Car(wheelbase_m=2.8498, full_lock_rad=8.2 / 14.8, steering_ratio=14.8)

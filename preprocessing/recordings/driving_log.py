@@ -28,6 +28,8 @@ class LogRow(NamedTuple):
     position: int  # Among the data rows, skipped ones included.
     paths: tuple[str, str, str]  # As written, in the order of Side; empty if absent.
     controls: Controls
+    lidar: str = ""
+    gear: str = ""
 
 
 class Skipped(NamedTuple):
@@ -37,7 +39,7 @@ class Skipped(NamedTuple):
 
 @dataclass(frozen=True)
 class _Header:
-    width: int
+    names: list[str]
     columns: tuple[int, ...]
 
 
@@ -56,8 +58,8 @@ def parse_log(text: str, name: str) -> tuple[list[LogRow], list[Skipped]]:
             try:
                 if image is None or len(line) > _LONGEST_LINE:
                     raise RowError("the row is cut off, or names no .jpg image")
-                paths, controls = _read_row(line, image[1] or ",", header)
-                rows.append(LogRow(number, len(rows) + len(skipped), paths, controls))
+                fields = _read_row(line, image[1] or ",", header)
+                rows.append(LogRow(number, len(rows) + len(skipped), *fields))
             except RowError as error:
                 skipped.append(Skipped(number, str(error)))
                 if isinstance(error, DoubtfulNumbersError):
@@ -85,12 +87,12 @@ def _read_header(line: str) -> _Header | None:
         if not matches:
             return None
         columns.append(matches[0])
-    return _Header(len(names), tuple(columns)) if len(set(columns)) == len(columns) else None
+    return _Header(names, tuple(columns)) if len(set(columns)) == len(columns) else None
 
 
 def _read_row(
     line: str, delimiter: str, header: _Header | None
-) -> tuple[tuple[str, str, str], Controls]:
+) -> tuple[tuple[str, str, str], Controls, str, str]:
     cells = _split(line.rstrip(";") if delimiter == "," else line, delimiter)
     if len(cells) == 1 and cells[0] != line.strip():  # A spreadsheet quoted the whole row.
         cells = _split(cells[0], delimiter)
@@ -104,11 +106,18 @@ def _read_row(
         paths[Side(position) if paths[side] else side] = cells[column]
     if not paths[Side.CENTER]:
         raise RowError("the row names no centre image")
-    if header and len(cells) == header.width:
+    named_cells = {}
+    if header and len(cells) == len(header.names):
         controls = read_controls([cells[column] for column in header.columns])
+        named_cells = dict(zip(header.names, cells, strict=True))
     else:
         controls = _read_numbers_after_images(line, cells[images[-1] + 1 :], delimiter)
-    return (paths[0], paths[1], paths[2]), controls
+    return (
+        (paths[0], paths[1], paths[2]),
+        controls,
+        named_cells.get("lidar", ""),
+        named_cells.get("gear", ""),
+    )
 
 
 def _read_numbers_after_images(line: str, cells: list[str], delimiter: str) -> Controls:

@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _STAMP = re.compile(r"(\d{4})_(\d\d)_(\d\d)_(\d\d)_(\d\d)_(\d\d)_(\d{3})[^/]*$")
+_ROS_STAMP = re.compile(r"(?:^|/)(\d{19})\.\w+$")  # As the real car's exports name frames.
 
 
 def stamp_from_ms(time_ms: int) -> str:
@@ -14,7 +15,8 @@ def stamp_from_ms(time_ms: int) -> str:
 def ms_from_name(name: str) -> int | None:
     stamp = _STAMP.search(name)
     if stamp is None:
-        return None
+        nanoseconds = _ROS_STAMP.search(name)
+        return int(nanoseconds[1]) // 10**6 if nanoseconds else None
     year, month, day, hour, minute, second, millisecond = map(int, stamp.groups())
     try:
         moment = datetime(year, month, day, hour, minute, second, tzinfo=UTC)

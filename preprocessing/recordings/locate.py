@@ -8,6 +8,7 @@ from pathlib import Path
 
 from preprocessing.errors import InputError
 from preprocessing.recordings.driving_log import LOG_NAME
+from preprocessing.recordings.real_car_logs import REAL_CAR_LOG_NAMES
 from preprocessing.recordings.storage import Folder, Storage, Zip
 
 RECORDINGS = Path("recordings")
@@ -58,7 +59,8 @@ def _locate_log(path: Path) -> Location:
     storage: Storage = Zip(path) if is_zip else Folder(path)
     names = storage.names()
     logs = [name for name in names if posixpath.basename(name).lower() == LOG_NAME]
-    logs = logs or [name for name in names if name.lower().endswith(".csv")]
+    for ending in (REAL_CAR_LOG_NAMES, ".csv"):
+        logs = logs or [name for name in names if name.lower().endswith(ending)]
     if not logs:
         zips = [name for name in names if name.lower().endswith(".zip")]
         if len(zips) == 1 and not is_zip:

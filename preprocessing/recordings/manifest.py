@@ -6,8 +6,10 @@ from typing import Any
 
 from preprocessing.errors import InputError
 from preprocessing.geometry.camera import SIMULATOR_CAMERA, Camera
-from preprocessing.geometry.car import SIMULATOR_CAR, Car
+from preprocessing.geometry.car import SIMULATOR_CAR, UDACITY_CAR, Car
+from preprocessing.inputs import STATE_INPUTS
 from preprocessing.settings import settings_from_json
+from preprocessing.transform import MAX_SIDE_PX
 
 MANIFEST_NAME = "recording.json"
 FORMAT_VERSION = 1
@@ -18,8 +20,22 @@ class Manifest:
     """The defaults describe a recording with no manifest: a person's, from the simulator."""
 
     driver: str = "person"  # Or "model", or "built-in" for the practice track's own driver.
-    camera: Camera = SIMULATOR_CAMERA
+    frame_size: tuple[int, int] = SIMULATOR_CAMERA.size
+    camera: Camera | None = SIMULATOR_CAMERA  # None where its geometry is not known.
     car: Car = SIMULATOR_CAR
+    signals: tuple[str, ...] = STATE_INPUTS  # What it holds beside images and steering.
+
+    def __post_init__(self) -> None:
+        if not all(0 < side <= MAX_SIDE_PX for side in self.frame_size):
+            raise InputError(
+                f"Frames of {self.frame_size} are not 1 to {MAX_SIDE_PX} pixels a side."
+            )
+        if self.camera and self.camera.size != self.frame_size:
+            raise ValueError("the camera's size is not the frames'")
+
+    @classmethod
+    def of_real_car(cls, frame_size: tuple[int, int], signals: tuple[str, ...]) -> "Manifest":
+        return cls(frame_size=frame_size, camera=None, car=UDACITY_CAR, signals=signals)
 
     def to_json(self) -> str:
         return json.dumps({"format_version": FORMAT_VERSION, **asdict(self)}, indent=2) + "\n"

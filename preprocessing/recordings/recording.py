@@ -9,9 +9,11 @@ import numpy as np
 from preprocessing.arrays import Flags, Floats, Indices, Pixels
 from preprocessing.errors import InputError
 from preprocessing.frames import FrameError, decode_frame
-from preprocessing.geometry.camera import Side
+from preprocessing.geometry.camera import Camera, Side
 from preprocessing.geometry.car import BRAKE_REVERSES_BELOW_MPS, MPS_PER_MPH
 from preprocessing.geometry.path import Route
+from preprocessing.inputs import Readings
+from preprocessing.lidar import birds_eye_grid, points_from_scan
 from preprocessing.recordings.driving_log import Skipped
 from preprocessing.recordings.manifest import Manifest
 from preprocessing.recordings.storage import Storage
@@ -32,6 +34,8 @@ class Recording:
     throttle: Floats
     brake: Floats
     speed_mps: Floats
+    lidar: Indices  # Names in the storage, empty where there is no scan.
+    in_reverse_gear: Flags
     skipped: tuple[Skipped, ...] = ()
     skipped_side_images: tuple[Skipped, ...] = ()
 
@@ -55,6 +59,24 @@ class Recording:
         except FrameError as error:
             raise InputError(f"{self.name}: {self.images[row, side]} {error}.") from error
 
+    def lidar_grid(self, row: int) -> Floats:
+        name = self.lidar[row]
+        return birds_eye_grid(
+            points_from_scan(self.storage.read(name)) if name else np.empty((0, 3))
+        )
+
+    def readings(self, row: int, *, with_lidar: bool) -> Readings:
+        """The pedals are those of the row before, which is all that a pilot can know of them."""
+        before = row if self._follows_gap[row] else row - 1
+        lidar = self.lidar_grid(row) if with_lidar else None
+        return Readings(self.speed_mps[row], self.throttle[before], self.brake[before], lidar)
+
+    @property
+    def camera(self) -> Camera:
+        if self.manifest.camera is None:
+            raise InputError(f"{self.name} is from a real car, whose camera's geometry is unknown.")
+        return self.manifest.camera
+
     @cached_property
     def has_camera(self) -> Flags:
         return np.asarray(self.images != "", dtype=bool)
@@ -62,6 +84,8 @@ class Recording:
     @cached_property
     def reversing(self) -> Flags:
         """Speed is unsigned: a car that gathers speed from rest on the brake goes backwards."""
+        if self.manifest.camera is None:  # A real car has gears for that.
+            return self.in_reverse_gear
         gaining = np.diff(self.speed_mps, append=self.speed_mps[-1:]) > 0.01
         flags = np.zeros(len(self), bool)
         backwards = False
@@ -76,7 +100,8 @@ class Recording:
 
     @cached_property
     def moving_forward(self) -> Flags:
-        return np.asarray((self.speed_mps > STANDSTILL_MPS) & ~self.reversing)
+        is_moving = (self.speed_mps > STANDSTILL_MPS) | ("speed" not in self.manifest.signals)
+        return np.asarray(is_moving & ~self.reversing)
 
     @cached_property
     def _follows_gap(self) -> Flags:

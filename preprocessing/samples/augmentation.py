@@ -14,6 +14,7 @@ class Views:
         offset_m=1.2, yaw_rad=0.2, pitch_rad=0.04, roll_rad=0.05, bend_per_m=0.055, hill_per_m=0.012
     )
     repainted_share: float = 0.5
+    mark_corridor: bool = False
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,6 @@ _HALF_SPAN_M = 10.0
 _ACROSS_M = np.linspace(-_HALF_SPAN_M, _HALF_SPAN_M, 192, dtype=np.float32)
 _AHEAD_M = np.geomspace(3, 60, 40, dtype=np.float32)[:, None]
 _COATS = 256
-WIDTH = (3.6, 4.6)
 _PIXEL_RAD = 0.03  # What one input pixel spans; edges are softened by as much, against aliasing.
 _SOFTNESS_M = np.maximum((_AHEAD_M - 2.6) * _PIXEL_RAD, 0.1)
 
@@ -30,7 +29,7 @@ class _Coat:
         self._rng = rng
         # Red, green and blue are kept multiplied by the opacity.
         self.layers = np.zeros((4, len(_AHEAD_M), len(_ACROSS_M)), np.float32)
-        half_width_m = rng.uniform(*WIDTH)
+        half_width_m = rng.uniform(3.6, 4.6)
         if rng.random() < 0.7:
             self._paint_surface()
         if rng.random() < 0.45:

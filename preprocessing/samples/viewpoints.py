@@ -88,6 +88,14 @@ class Situations:
             mirror=either_sign(),
         )
 
+    @classmethod
+    def unmoved(cls) -> "Situations":
+        """The one situation that was recorded."""
+        zero, one = np.zeros((1, 1), np.float32), np.ones((1, 1), np.float32)
+        return cls(
+            zero, zero, zero, zero, zero, one, one * _LARGEST_RADIUS_M, one * _FARTHEST_M, one
+        )
+
     def steering(self, car: Car, aim_right_m: Floats, aim_ahead_m: Floats) -> Floats:
         """Pure pursuit of points on the recorded path, once the road is bent and the car moved."""
         right_m, ahead_m = self._bend(aim_right_m, aim_ahead_m)

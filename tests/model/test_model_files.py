@@ -217,6 +217,6 @@ def test_saliency_lands_on_what_excites_the_network_through_both_crops(tmp_path)
     save_model(network, card, tmp_path / "m.h5")
     frame = np.zeros((160, 320, 3), np.uint8)
     frame[100:110, 230:240] = frame[10:20, 50:60] = 255
-    mask = ModelFile.read(tmp_path / "m.h5").saliency(card)(frame)
+    mask = ModelFile.read(tmp_path / "m.h5").saliency(card)(frame).salient
     assert np.argwhere(mask > 128).mean(axis=0) == pytest.approx((105, 235), abs=3)
     assert not mask[:60].any()

@@ -20,7 +20,7 @@ DEFAULT = RECIPES["default"]
 
 def first_batch(recording, augmentation, size=64, seed=0):
     sampler = Sampler([recording], DEFAULT.transform, augmentation, np.random.default_rng(seed))
-    return next(sampler.batches(size))
+    return sampler.batch(size)
 
 
 def test_held_out_rows_are_whole_stretches_apart_from_the_training_rows(lap):

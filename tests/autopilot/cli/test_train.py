@@ -38,16 +38,14 @@ def test_the_whole_loop_record_train_serve_and_lap(tmp_path, monkeypatch, capsys
 def test_an_untrained_model_fails_that_same_lap(tmp_path):
     keras.utils.set_random_seed(0)
     card = Card(DEFAULT.transform)
-    save_model(
-        build_network(DEFAULT.architecture, card.transform.input_shape), card, tmp_path / "m.h5"
-    )
+    save_model(build_network(DEFAULT), card, tmp_path / "m.h5")
     driver = ModelFile.read(tmp_path / "m.h5").driver(card, pytest.fail)
     assert drive_in_process(World(0, "lake", 12.5), driver).departures > 3
 
 
 @pytest.mark.parametrize(("name", "parameters"), [("nvidia", 252_219), ("baseline", 1_595_511)])
 def test_the_published_networks_have_their_published_sizes(name, parameters):
-    assert build_network(RECIPES[name].architecture, (66, 200, 3)).count_params() == parameters
+    assert build_network(RECIPES[name]).count_params() == parameters
 
 
 @pytest.mark.parametrize("name", ["default", "nvidia", "side-cameras"])

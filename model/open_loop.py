@@ -1,0 +1,56 @@
+"""Scores that need no replay: how near the outputs are to what was recorded."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from model.card import Card
+from model.driver import Driver
+from model.engine import Engine
+from preprocessing.inputs import extra_arrays
+from preprocessing.recordings.recording import Recording
+from preprocessing.samples.corridor import corridor
+from preprocessing.samples.paths import PathsAhead
+from preprocessing.samples.viewpoints import Situations
+
+
+@dataclass(frozen=True)
+class OpenLoopScore:
+    rows: int
+    mse: float
+    rmse_wheel_rad: float
+    always_zero_rmse_wheel_rad: float
+
+    def describe(self) -> str:
+        return (
+            f"RMSE {self.rmse_wheel_rad:.3f} rad at the steering wheel over {self.rows:,} rows "
+            f"(always zero: {self.always_zero_rmse_wheel_rad:.3f})"
+        )
+
+
+def open_loop_score(driver: Driver, recordings: Sequence[Recording]) -> OpenLoopScore:
+    steered = [driver.steer_at(each, row) for each in recordings for row in range(len(each))]
+    recorded = np.concatenate([each.steering for each in recordings])
+    mse = float(np.square(np.nan_to_num(steered).clip(-1, 1) - recorded).mean())
+    lock_rad = recordings[0].manifest.car.wheel_lock_rad
+    always_zero = float(np.square(recorded).mean())
+    return OpenLoopScore(len(recorded), mse, lock_rad * mse**0.5, lock_rad * always_zero**0.5)
+
+
+def road_iou(road_head: Engine, card: Card, recordings: Sequence[Recording]) -> float | None:
+    """How well the road head's marks overlap the driven corridor, on unchanged frames."""
+    both = either = 0
+    transform = card.transform
+    for recording in recordings:
+        paths, camera = PathsAhead.of(recording), recording.camera
+        ground = Situations.unmoved().ground(camera, camera.rays(transform.rows, transform.size))
+        for row in np.flatnonzero(paths.curve_fits & paths.known).tolist():
+            truth = (
+                corridor(ground, paths.curve[[row]], paths.curve_fits[[row]], transform)[0] >= 0.5
+            )
+            extras = extra_arrays(card.inputs, recording.readings(row, with_lidar=False))
+            marked = road_head.run(transform(recording.frame(row)), *extras) >= 0.5
+            both += int((truth & marked).sum())
+            either += int((truth | marked).sum())
+    return both / either if either else None

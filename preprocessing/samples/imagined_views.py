@@ -1,0 +1,93 @@
+"""Views from poses that were never driven, labelled by the path that the driver took."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from preprocessing.arrays import Floats, Indices, Pixels
+from preprocessing.errors import InputError
+from preprocessing.geometry.camera import Side
+from preprocessing.geometry.warp import source_maps
+from preprocessing.recordings.recording import Recording
+from preprocessing.samples.augmentation import Views
+from preprocessing.samples.balancing import balanced_chances
+from preprocessing.samples.batch import Batch
+from preprocessing.samples.corridor import corridor
+from preprocessing.samples.paths import PathsAhead
+from preprocessing.samples.repaint import Repainter
+from preprocessing.samples.rows import Rows
+from preprocessing.samples.viewpoints import Ground, Situations, Spread
+from preprocessing.transform import Transform
+
+
+class ImaginedViews:
+    def __init__(
+        self,
+        recordings: Sequence[Recording],
+        transform: Transform,
+        settings: Views,
+        balance: float,
+        rng: np.random.Generator,
+    ) -> None:
+        self._transform, self._settings, self._rng = transform, settings, rng
+        self._camera, self._car = recordings[0].camera, recordings[0].manifest.car
+        self.rows = Rows(recordings, self._load, rng)
+        each = [vars(PathsAhead.of(recording)) for recording in recordings]
+        self._paths = paths = PathsAhead(
+            **{k: np.concatenate([p[k] for p in each]) for k in each[0]}
+        )
+        if not paths.known.any():
+            raise InputError(
+                "There is nothing to learn from: the car never drives 8 m forward without a gap "
+                "in the recording. Record at least one whole lap."
+            )
+        labels = self._car.steering_toward(paths.aim_right_m, paths.aim_ahead_m).mean(axis=1)
+        chances = np.zeros(len(labels))
+        chances[paths.known] = balanced_chances(labels[paths.known], balance)
+        self._cumulative = chances.cumsum()
+        self._cumulative_paintable = (chances * paths.curve_fits).cumsum()
+        self._rays = self._camera.rays(transform.rows, transform.size)
+        self._repaint = Repainter(transform.size, rng)
+
+    def batch(self, size: int) -> Batch:
+        share = self._settings.repainted_share if self._cumulative_paintable[-1] else 0
+        twins = round(size * (1 - share) / 2)
+        rows = self.rows.draw(twins, self._cumulative)
+        ground, steering, marks = self._imagine(rows, self._settings.plain)
+        parts = [
+            (self._look(ground, rows, sides)[0], steering, rows, marks)
+            for sides in self.rows.draw_sides(rows)
+        ]
+        if painted := size - 2 * twins:
+            rows = self.rows.draw(painted, self._cumulative_paintable)
+            ground, steering, marks = self._imagine(rows, self._settings.repainted)
+            bare, sources = self._look(ground, rows, self.rows.draw_sides(rows)[0])
+            images = self._repaint(bare, ground, ground.across_m(self._paths.curve[rows]), sources)
+            parts.append((images, steering, rows, marks))
+        images, steering, rows, marks = map(np.concatenate, zip(*parts, strict=True))
+        return Batch(images, steering, rows, twins, marks if self._settings.mark_corridor else None)
+
+    def _load(self, recording: Recording, row: int, side: Side) -> Pixels:
+        return recording.frame(row, side, half_size=True)[: self._camera.bonnet_row // 2]
+
+    def _imagine(self, rows: Indices, spread: Spread) -> tuple[Ground, Floats, Floats]:
+        """Where each pixel lies, how to steer, and the corridor if it is wanted."""
+        situations, paths = Situations.draw(len(rows), spread, self._rng), self._paths
+        ground = situations.ground(self._camera, self._rays)
+        steering = situations.steering(self._car, paths.aim_right_m[rows], paths.aim_ahead_m[rows])
+        if not self._settings.mark_corridor:
+            return ground, steering, np.empty(0)
+        return (
+            ground,
+            steering,
+            corridor(ground, paths.curve[rows], paths.curve_fits[rows], self._transform),
+        )
+
+    def _look(self, ground: Ground, rows: Indices, sides: Indices) -> tuple[Pixels, list[Pixels]]:
+        sources = self.rows.frames(rows, sides)
+        pixels = ground.pixels(self._camera, np.array(self._camera.offsets_m)[sides])
+        maps = source_maps(self._camera, pixels, scale=0.5)
+        u, v = (each.reshape(-1, *self._rays.shape[1:]) for each in maps)
+        views = [cv2.remap(*each, cv2.INTER_LINEAR) for each in zip(sources, u, v, strict=True)]
+        return np.stack(views), sources

@@ -1,0 +1,68 @@
+"""Frames as they were recorded, shifted or flipped at most, labelled with the recorded steering."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from preprocessing.arrays import Floats, Indices, Pixels
+from preprocessing.recordings.recording import Recording
+from preprocessing.samples.augmentation import Augmentation
+from preprocessing.samples.balancing import balanced_chances
+from preprocessing.samples.batch import Batch
+from preprocessing.samples.rows import Rows
+from preprocessing.transform import Transform
+
+_STEERING_PER_SHIFTED_PX = 0.002
+_CORRECTION_SIGN = np.array([0, 1, -1])  # By Side: from the left camera, steer right.
+
+
+class RecordedViews:
+    def __init__(
+        self,
+        recordings: Sequence[Recording],
+        transform: Transform,
+        settings: Augmentation,
+        rng: np.random.Generator,
+    ) -> None:
+        self._transform, self._settings, self._rng = transform, settings, rng
+        self.rows = Rows(
+            recordings,
+            lambda recording, row, side: transform.shrink(recording.frame(row, side)),
+            rng,
+            centre_only=settings.side_correction is None,
+        )
+        self._steering = np.concatenate([each.steering for each in recordings])
+        self._cumulative = balanced_chances(self._steering, settings.balance).cumsum()
+        self._waiting: Indices = np.empty((0, 2), int)
+
+    def batch(self, size: int) -> Batch:
+        settings, (rows, sides) = self._settings, self._draw(size)
+        images = np.stack(self.rows.frames(rows, sides))
+        steering = self._steering[rows] + _CORRECTION_SIGN[sides] * (settings.side_correction or 0)
+        if any(settings.shift_px):
+            shifts_px = self._rng.uniform(-1, 1, (size, 2)) * settings.shift_px
+            images = np.stack([self._shift(*pair) for pair in zip(images, shifts_px, strict=True)])
+            steering += shifts_px[:, 0] * _STEERING_PER_SHIFTED_PX
+        if settings.flip:
+            flipped = self._rng.random(size) < 0.5
+            images[flipped] = images[flipped, :, ::-1]
+            steering[flipped] *= -1
+        return Batch(images, steering.clip(-1, 1), rows)
+
+    def _draw(self, size: int) -> tuple[Indices, Indices]:
+        """Rows and cameras. Without balancing, every frame has its turn before any has another."""
+        if self._settings.balance:
+            rows = self.rows.draw(size, self._cumulative)
+            return rows, self.rows.draw_sides(rows)[0]
+        while len(self._waiting) < size:
+            shuffled = self._rng.permutation(np.argwhere(self.rows.has_camera))
+            self._waiting = np.concatenate([self._waiting, shuffled])
+        drawn, self._waiting = self._waiting[:size], self._waiting[size:]
+        return drawn[:, 0], drawn[:, 1]
+
+    def _shift(self, image: Pixels, frame_shift_px: Floats) -> Pixels:
+        transform = self._transform
+        crop_size = transform.frame_size[0], transform.rows[1] - transform.rows[0]
+        matrix = np.column_stack([np.eye(2), frame_shift_px * transform.size / crop_size])
+        return cv2.warpAffine(image, matrix, transform.size)

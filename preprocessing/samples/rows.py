@@ -1,0 +1,51 @@
+"""The rows of several recordings as one table, to draw rows, cameras and frames from."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from preprocessing.arrays import Floats, Indices, Pixels
+from preprocessing.geometry.camera import Side
+from preprocessing.inputs import Readings
+from preprocessing.recordings.recording import Recording
+from preprocessing.samples.pool import FramePool
+
+
+class Rows:
+    def __init__(
+        self,
+        recordings: Sequence[Recording],
+        load: Callable[[Recording, int, Side], Pixels],
+        rng: np.random.Generator,
+        *,
+        centre_only: bool = False,
+    ) -> None:
+        self._rng = rng
+        self._places = [(each, row) for each in recordings for row in range(len(each))]
+        self.has_camera = np.concatenate([each.has_camera for each in recordings])
+        if centre_only:
+            self.has_camera[:, [Side.LEFT, Side.RIGHT]] = False
+        self._frames: FramePool[tuple[int, int]] = FramePool(
+            lambda key: load(*self._places[key[0]], Side(key[1]))
+        )
+        self._grids: FramePool[int] = FramePool(
+            lambda row: Recording.lidar_grid(*self._places[row]), capacity_bytes=200 * 2**20
+        )
+
+    def draw(self, count: int, cumulative_chances: Floats) -> Indices:
+        drawn = self._rng.random(count) * cumulative_chances[-1]
+        return np.asarray(np.searchsorted(cumulative_chances, drawn, side="right"))
+
+    def draw_sides(self, rows: Indices) -> tuple[Indices, Indices]:
+        """Two cameras for each row, which differ wherever the row has two."""
+        present = self.has_camera[rows]
+        order = np.argsort(-self._rng.random(present.shape) * present, axis=1)
+        return order[:, 0], np.where(present.sum(axis=1) > 1, order[:, 1], order[:, 0])
+
+    def frames(self, rows: Indices, sides: Indices) -> list[Pixels]:
+        return [self._frames[key] for key in zip(rows.tolist(), sides.tolist(), strict=True)]
+
+    def readings(self, row: int, *, with_lidar: bool) -> Readings:
+        readings = Recording.readings(*self._places[row], with_lidar=False)
+        return replace(readings, lidar=self._grids[row]) if with_lidar else readings
