@@ -21,9 +21,9 @@ import psutil
 
 from autopilot.cli.output import print_table
 from autopilot.simulator.client import SimulatorClient, fragments, telemetry_message
+from benchmarks.measuring import ROOT
 from preprocessing.recordings.reader import read_recording
 
-ROOT = Path(__file__).parents[1]
 _ROUNDS = 5  # Servers take turns, so that a busy moment of the machine falls on all alike.
 _WARM_UP = 5
 _OLD_PACKAGES = ("python-socketio==4.6.1", "python-engineio==3.13.2")

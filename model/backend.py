@@ -15,9 +15,6 @@ with native_logs_hidden():
     import keras
     import tensorflow as tf
 
-    # One core is left to make batches, and networks this small gain nothing from many threads.
-    tf.config.threading.set_intra_op_parallelism_threads(min(max((os.cpu_count() or 2) - 1, 1), 4))
-    tf.config.threading.set_inter_op_parallelism_threads(1)
     tf.config.list_physical_devices()  # Looking for a GPU is noisy too.
 
 logging.getLogger("tensorflow").setLevel(logging.ERROR)

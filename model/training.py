@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import time
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -36,6 +37,7 @@ class Epoch:
     training_mse: float
     validation_mse: float
     cost: float  # What checkpoints are chosen by.
+    seconds: float
 
 
 @dataclass
@@ -80,17 +82,18 @@ class Training:
         outcome = Outcome(self._network)
         best_cost, best_weights = math.inf, None
         if self._is_fine_tuning:  # It competes too, so fine-tuning never returns a worse driver.
-            best_cost, best_weights = self._validate(0, 0).cost, self._network.get_weights()
+            best_cost, best_weights = self._validate()[1], self._network.get_weights()
         batches, losses = self._prefetched_batches(), list[float]()
         try:
             for number, step in enumerate(self._epoch_steppers(), start=1):
-                losses = []
+                losses, started_s = [], time.perf_counter()
                 for batch in itertools.islice(batches, self._steps_per_epoch):
                     losses.append(float(step(*batch)))
                     on_step()
                 if not np.isfinite(losses[-1]):
                     break
-                epoch = self._validate(number, float(np.mean(losses)))
+                scores = float(np.mean(losses)), *self._validate()
+                epoch = Epoch(number, *scores, seconds=round(time.perf_counter() - started_s, 1))
                 outcome.epochs.append(epoch)
                 if epoch.cost <= best_cost:
                     best_cost, best_weights = epoch.cost, self._network.get_weights()
@@ -148,14 +151,15 @@ class Training:
 
         return tf.function(step, autograph=False)
 
-    def _validate(self, number: int, training_mse: float) -> Epoch:
+    def _validate(self) -> tuple[float, float]:
+        """The mean squared error and the cost, on the held-out rows."""
         # Converting takes a second; TensorFlow would take 50 ms or more for each single frame.
         engine = Engine(to_litert(self._network))
         driver = Driver(self._recipe.transform, engine.predict, self._recipe.inputs)
         cost = mse = open_loop_score(driver, self.validation).mse
         if self._recipe.closed_loop:
             cost = self._closed_loop_cost(driver, self.validation)
-        return Epoch(number, training_mse, mse, cost)
+        return mse, cost
 
 
 def _thin_out(held_out: list[Recording]) -> list[Recording]:

@@ -43,6 +43,7 @@ def run(arguments: argparse.Namespace) -> None:
             _evaluate_open_loop(arguments, drivers, recordings, conditions)
             return
         for recording in recordings:
+            floor = score_always_straight(recording)
             for name, driver in drivers.items():
                 if report:
                     saliency = models[name].saliency(cards[name])
@@ -51,8 +52,9 @@ def run(arguments: argparse.Namespace) -> None:
                     result = score(driver, recording, conditions)
                 results.append(Scored(name, recording.name, result))
                 if arguments.json:
-                    print_json({"model": name, "track": recording.name, **asdict(result)})
-            results.append(Scored(FLOOR_NAME, recording.name, score_always_straight(recording)))
+                    names = {"model": name, "track": recording.name, "closed_loop": True}
+                    print_json(names | asdict(result) | {"straight_departures": floor.departures})
+            results.append(Scored(FLOOR_NAME, recording.name, floor))
     if not arguments.json:
         _print_results(results)
     if report:

@@ -21,6 +21,7 @@ from model.card import Card, camera_kind
 from model.loading import ModelFile
 from model.open_loop import road_iou
 from model.recipes import RECIPES, Recipe
+from model.threads import share_cores
 from preprocessing.errors import InputError
 from preprocessing.files import atomic_write
 from preprocessing.inputs import IMAGE_ONLY
@@ -46,6 +47,7 @@ def run(arguments: argparse.Namespace) -> None:
             say(f"{recording.name}: {len(recording):,} rows, {recording.driving_s:.0f} s.")
             if recording.manifest.driver == "model":
                 say(f"{recording.name} is a model's driving; its mistakes will be learned too.")
+        share_cores(recipe)
         # Imported only now, so that bad input is refused without waiting for TensorFlow.
         from model.saving import save_model
         from model.training import Training

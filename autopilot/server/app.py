@@ -27,25 +27,24 @@ def build_application(
         del pilots[sid]
         session.disconnected(sid)
 
-    def reply(sid: str, event: str, data: dict[str, str]) -> None:
-        server.emit(event, data, to=sid)
-        server.sleep(0)  # emit only queues. This lets the reply leave, and other cars have a turn.
-
     def on_telemetry(sid: str, data: Any = None, *_: Any) -> None:
         if data is None or data == {}:
             pilots[sid].reset()
             session.heard_manual(sid)
-            reply(sid, "manual", {})
-            return
+            server.emit("manual", {}, to=sid)
+        else:
+            steer(sid, data)
+        server.sleep(0)  # emit only queues. This lets the reply leave, and other cars have a turn.
+
+    def steer(sid: str, data: Any) -> None:
         started_s = session.clock()
         telemetry = read_telemetry(data, driver.transform.frame_size)
         try:
             command = pilots[sid].drive(telemetry)
         except Exception as error:  # Without a reply, the car would keep its throttle for ever.
             command = Command(telemetry.steering, 0.0, problem=f"the model failed: {error}")
-        reply_s = session.clock() - started_s
-        reply(sid, "steer", write_command(command))
-        session.answered(sid, telemetry, command, reply_s)
+        server.emit("steer", write_command(command), to=sid)
+        session.answered(sid, telemetry, command, session.clock() - started_s)
 
     server.on("connect", connect)
     server.on("disconnect", disconnect)

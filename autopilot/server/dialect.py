@@ -23,7 +23,6 @@ class SimulatorSocketIO(socketio.Server):  # type: ignore[misc]
             async_mode="eventlet",
             async_handlers=False,  # Replies must leave in the order of their telemetry.
             max_http_buffer_size=framing.MAX_MESSAGE_BYTES,
-            allow_upgrades=True,
         )
         self.eio._async = {**self.eio._async, "websocket": transport.websocket_driver(warn)}
         for logger in (self.logger, self.eio.logger):

@@ -18,7 +18,7 @@ with warnings.catch_warnings():
     import eventlet.wsgi
     from engineio.async_drivers.eventlet import WebSocketWSGI
 
-MAX_CONNECTIONS = 64
+MAX_CONNECTIONS = 256  # Each visit to the simulator's menu leaves one open.
 _IDLE_TIMEOUT_S = 60
 _UNASKED_PONG = framing.frame(framing.PONG, b"")
 _ENGINEIO_PACKET_TYPES = tuple(b"%d" % number for number in range(7))

@@ -26,7 +26,7 @@ def rebuild(blueprint: Blueprint) -> keras.Model:
     for layer in blueprint.layers:
         try:
             tensors[layer.name] = _apply(layer, [tensors[name] for name in layer.inputs])
-        except (ValueError, TypeError, IndexError, ZeroDivisionError) as error:
+        except Exception as error:  # Keras meets impossible settings with errors of every kind.
             cause = " ".join(str(error).split())[:200]
             raise InputError(
                 f"{blueprint.path}: the layer {layer.name!r} is damaged: {cause}"

@@ -26,9 +26,7 @@ class RecordingWriter:
             path = folder / MANIFEST_NAME
             found = Manifest.from_json(path.read_bytes(), str(path))
             if found != manifest:
-                raise InputError(
-                    f"{folder} holds a {found.driver} driver's recording; name another."
-                )
+                raise InputError(f"{folder} was recorded by another driver; name another folder.")
         else:
             if any(map(_belongs_to_a_recording, Folder(folder).names())):
                 raise InputError(f"{folder} holds a person's recording; name another folder.")

@@ -144,7 +144,9 @@ def test_real_raw_and_compressed_images_decode_alike(camera):
     raw = messages_in("ctu-raw.bag")[f"/spot/camera/{camera}/image"]
     compressed = messages_in("ctu-compressed.bag")[f"/spot/camera/{camera}/image/compressed"]
     assert jpeg_of(compressed) == compressed.data.tobytes()
-    one, other = (cv2.blur(decode_frame(jpeg_of(each)), (5, 5)).astype(int) for each in (raw, compressed))
+    one, other = (
+        cv2.blur(decode_frame(jpeg_of(each)), (5, 5)).astype(int) for each in (raw, compressed)
+    )
     assert np.abs(one - other).mean() < 3
 
 

@@ -1,0 +1,84 @@
+"""Wall time and peak memory of every command, on a recording and on one many times as long.
+
+Usage: python -m benchmarks.commands TRACK [LARGE_ROWS]
+"""
+
+import itertools
+import os
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from autopilot.cli.output import print_table
+from autopilot.simulator.practice.world import World
+from benchmarks.measuring import ROOT, run_command
+from preprocessing.geometry.camera import Side
+from preprocessing.geometry.car import MPS_PER_MPH
+from preprocessing.recordings.frame_names import stamp_from_ms
+from preprocessing.recordings.reader import read_recording
+from preprocessing.recordings.recording import Recording
+
+_SMALL_ROWS = 2500
+
+
+def _repeat(source: Recording, rows: int, folder: Path) -> float:
+    """A recording of that many rows, made of links to the source's images. Returns its seconds."""
+    (folder / "IMG").mkdir(parents=True)
+    lines, time_s = [], 0.0
+    for row in itertools.islice(itertools.cycle(range(len(source))), rows):
+        stamp = stamp_from_ms(1_700_000_000_000 + round(time_s * 1000))
+        names = [f"IMG/{side.name.lower()}_{stamp}.jpg" for side in Side]
+        for name, original in zip(names, source.images[row], strict=True):
+            os.link(source.storage.path / original, folder / name)
+        pedals = source.throttle[row], source.brake[row], source.speed_mps[row] / MPS_PER_MPH
+        lines.append(",".join(map(str, (*names, source.steering[row], *pedals))))
+        time_s += source.step_s[row] or 1
+    (folder / "driving_log.csv").write_text("\n".join(lines))
+    return time_s
+
+
+def _practice_frames_per_s() -> float:
+    world, started_s = World(0, "lake", 9), time.process_time()
+    world.command(0, 0.3)
+    for frame in range(1000):
+        world.advance_to(frame / 30)
+        world.jpeg()
+    return 1000 / (time.process_time() - started_s)
+
+
+def main(track: str, large_rows: str = "80360") -> None:
+    source, model = read_recording(track), ROOT / "model.h5"
+    # Beside the track, since a hard link cannot cross disks.
+    with tempfile.TemporaryDirectory(dir=source.storage.path.resolve().parent) as name:
+        folder = Path(name)
+        rows = [("command", "seconds", "MB")]
+
+        def measure(*arguments: object) -> None:
+            label = " ".join(
+                each.name if isinstance(each, Path) else str(each) for each in arguments
+            )
+            rows.append((label, *run_command(*arguments, cwd=folder).cells()))
+            print(*rows[-1], file=sys.stderr)
+
+        for size, count in (("small", _SMALL_ROWS), ("large", int(large_rows))):
+            print(f"{size}: {count} rows, {_repeat(source, count, folder / size):.0f} s")
+        measure("drive", "--help")
+        for _ in ("first start", "from the cache"):
+            measure("drive", model, "--practice", "--laps", 0.01)
+        measure("simulate", "--record", "practice-lap")
+        measure("export", model, "-o", "exported")
+        measure("video", "small", "--overlay", "--model", model)
+        for size in ("small", "large"):
+            measure("inspect", size, "--json")
+            measure("inspect", size)
+            measure("evaluate", model, "--tracks", size)
+            measure("video", size)
+            measure("train", "--tracks", size, "--epochs", 1, "-o", "trained.h5")
+        measure("evaluate", model, "--tracks", "small", "--report")
+    print_table(rows, text_columns=1)
+    print(f"practice track: {_practice_frames_per_s():.0f} frames a second on one core")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
