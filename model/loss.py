@@ -18,6 +18,8 @@ def steering_error_and_loss(
     if twins:
         disagreement = predicted[:twins] - predicted[twins : 2 * twins]
         loss += recipe.twin_weight * tf.reduce_mean(tf.square(disagreement))
+        # Noise averages out here, so this can weigh heavily without making the network timid.
+        loss += recipe.twin_bias_weight * tf.square(tf.reduce_mean(disagreement))
     if corridor is not None:
         known = tf.cast(tf.math.is_finite(corridor), tf.float32)
         mistakes = keras.ops.binary_crossentropy(tf.math.multiply_no_nan(corridor, known), road[0])

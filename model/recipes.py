@@ -30,6 +30,7 @@ class Recipe:
     learning_rate: float = 1e-4
     bend_boost: float = 0.0  # How much harder than its label the network steers in bends.
     twin_weight: float = 0.0  # The cost of steering differently on two warps to one pose.
+    twin_bias_weight: float = 0.0  # The further cost of differing the same way throughout.
     random_split: bool = True  # As published. Otherwise whole stretches of time are held out.
     closed_loop: bool = False  # Choose the checkpoint by driving, and not by validation error.
     anneal: bool = False
@@ -50,24 +51,26 @@ _BASELINE = Recipe(
 _NORMALIZED = replace(
     _BASELINE, transform=Transform(rows=(56, 150), size=(200, 66), scaling="standardise"), epochs=20
 )
+_DEFAULT = Recipe(
+    Architecture(((16, 4, 2), (32, 3, 2), (48, 3, 2), (64, 3, 2)), dense=(128, 64), padding="same"),
+    Transform(rows=(38, 134), size=(80, 32), scaling="local-contrast"),
+    Augmentation(balance=0.4, views=Views(), effects=("recolour", "patchy-shade", "smear")),
+    epochs=5,
+    steps_per_epoch=1000,
+    optimiser="muon",
+    learning_rate=4e-3,
+    twin_weight=1.5,
+    twin_bias_weight=2.0,
+    bend_boost=1.5,
+    random_split=False,
+    closed_loop=True,
+    anneal=True,
+)
 
 RECIPES = {
-    "default": Recipe(
-        Architecture(
-            ((16, 4, 2), (32, 3, 2), (48, 3, 2), (64, 3, 2)), dense=(128, 64), padding="same"
-        ),
-        Transform(rows=(38, 134), size=(80, 32), scaling="local-contrast"),
-        Augmentation(balance=0.4, views=Views(), effects=("recolour", "patchy-shade", "smear")),
-        epochs=5,
-        steps_per_epoch=1000,
-        optimiser="muon",
-        learning_rate=4e-3,
-        twin_weight=1.5,
-        bend_boost=1.5,
-        random_split=False,
-        closed_loop=True,
-        anneal=True,
-    ),
+    "default": _DEFAULT,
+    # With sharp bends in its data the network hedges less, and a full boost would cut corners.
+    "many-tracks": replace(_DEFAULT, epochs=14, bend_boost=1.0, twin_weight=2.0),
     "nvidia": Recipe(
         Architecture(_PILOTNET, dense=(100, 50, 10)),
         Transform(rows=(60, 135), size=(200, 66), scaling="half"),

@@ -1,5 +1,6 @@
 """Labels for the road head that cost nothing: the ground that the car went on to drive over."""
 
+import cv2
 import numpy as np
 
 from preprocessing.arrays import Flags, Floats
@@ -18,5 +19,7 @@ def corridor(ground: Ground, curve: Floats, curve_fits: Flags, transform: Transf
     is_near = (ground.ahead_m < _LENGTH_M) & (ground.up_m < 0.05)
     inside = is_near & (np.abs(ground.across_m(curve)) < _HALF_WIDTH_M)
     rows, columns = corridor_shape(transform)
-    cells = inside.reshape(-1, rows, 2, columns, 2).mean(axis=(2, 4), dtype=np.float32)
+    stacked = inside.reshape(-1, transform.size[0]).astype(np.float32)
+    halved = cv2.resize(stacked, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    cells = halved.reshape(-1, rows, columns)
     return np.where(curve_fits[:, None, None], cells, np.float32(np.nan))

@@ -17,8 +17,10 @@ from preprocessing.samples.corridor import corridor
 from preprocessing.samples.paths import PathsAhead
 from preprocessing.samples.repaint import Repainter
 from preprocessing.samples.rows import Rows
-from preprocessing.samples.viewpoints import Ground, Situations, Spread
+from preprocessing.samples.viewpoints import Ground, Situations
 from preprocessing.transform import Transform
+
+_POOL_BYTES = 700 * 2**20  # Udacity's sample just fits, and all of training stays under 2 GB.
 
 
 class ImaginedViews:
@@ -32,7 +34,7 @@ class ImaginedViews:
     ) -> None:
         self._transform, self._settings, self._rng = transform, settings, rng
         self._camera, self._car = recordings[0].camera, recordings[0].manifest.car
-        self.rows = Rows(recordings, self._load, rng)
+        self.rows = Rows(recordings, self._load, _POOL_BYTES, rng)
         each = [vars(PathsAhead.of(recording)) for recording in recordings]
         self._paths = paths = PathsAhead(
             **{k: np.concatenate([p[k] for p in each]) for k in each[0]}
@@ -54,14 +56,17 @@ class ImaginedViews:
         share = self._settings.repainted_share if self._cumulative_paintable[-1] else 0
         twins = round(size * (1 - share) / 2)
         rows = self.rows.draw(twins, self._cumulative)
-        ground, steering, marks = self._imagine(rows, self._settings.plain)
-        parts = [
-            (self._look(ground, rows, sides)[0], steering, rows, marks)
-            for sides in self.rows.draw_sides(rows)
-        ]
+        situations = Situations.draw(twins, self._settings.plain, self._rng)
+        ground, steering, marks = self._imagine(rows, situations)
+        sides = np.array(self.rows.draw_sides(rows))
+        # The first twin always comes from the camera further left, as the network sees the world.
+        lens_right_m = np.array(self._camera.offsets_m)[sides] * situations.mirror.T
+        sides = np.take_along_axis(sides, lens_right_m.argsort(axis=0), axis=0)
+        parts = [(self._look(ground, rows, each)[0], steering, rows, marks) for each in sides]
         if painted := size - 2 * twins:
             rows = self.rows.draw(painted, self._cumulative_paintable)
-            ground, steering, marks = self._imagine(rows, self._settings.repainted)
+            situations = Situations.draw(painted, self._settings.repainted, self._rng)
+            ground, steering, marks = self._imagine(rows, situations)
             bare, sources = self._look(ground, rows, self.rows.draw_sides(rows)[0])
             images = self._repaint(bare, ground, ground.across_m(self._paths.curve[rows]), sources)
             parts.append((images, steering, rows, marks))
@@ -71,9 +76,9 @@ class ImaginedViews:
     def _load(self, recording: Recording, row: int, side: Side) -> Pixels:
         return recording.frame(row, side, half_size=True)[: self._camera.bonnet_row // 2]
 
-    def _imagine(self, rows: Indices, spread: Spread) -> tuple[Ground, Floats, Floats]:
+    def _imagine(self, rows: Indices, situations: Situations) -> tuple[Ground, Floats, Floats]:
         """Where each pixel lies, how to steer, and the corridor if it is wanted."""
-        situations, paths = Situations.draw(len(rows), spread, self._rng), self._paths
+        paths = self._paths
         ground = situations.ground(self._camera, self._rays)
         steering = situations.steering(self._car, paths.aim_right_m[rows], paths.aim_ahead_m[rows])
         if not self._settings.mark_corridor:

@@ -5,14 +5,13 @@ from typing import Generic, TypeVar
 
 from preprocessing.arrays import Pixels
 
-POOL_BYTES = 750 * 2**20
 Key = TypeVar("Key", bound=Hashable)
 
 
 class FramePool(Generic[Key]):
     """Draws are random, so evicting would gain nothing: once full, the rest is decoded anew."""
 
-    def __init__(self, load: Callable[[Key], Pixels], capacity_bytes: int = POOL_BYTES) -> None:
+    def __init__(self, load: Callable[[Key], Pixels], capacity_bytes: int) -> None:
         self._load = load
         self._free_bytes = capacity_bytes
         self._frames: dict[Key, Pixels] = {}

@@ -13,6 +13,7 @@ from preprocessing.samples.batch import Batch
 from preprocessing.samples.rows import Rows
 from preprocessing.transform import Transform
 
+_POOL_BYTES = 400 * 2**20  # The large networks need the room, and hardly notice the decoding.
 _STEERING_PER_SHIFTED_PX = 0.002
 _CORRECTION_SIGN = np.array([0, 1, -1])  # By Side: from the left camera, steer right.
 
@@ -29,6 +30,7 @@ class RecordedViews:
         self.rows = Rows(
             recordings,
             lambda recording, row, side: transform.shrink(recording.frame(row, side)),
+            _POOL_BYTES,
             rng,
             centre_only=settings.side_correction is None,
         )

@@ -17,6 +17,7 @@ class Rows:
         self,
         recordings: Sequence[Recording],
         load: Callable[[Recording, int, Side], Pixels],
+        pool_bytes: int,
         rng: np.random.Generator,
         *,
         centre_only: bool = False,
@@ -27,7 +28,7 @@ class Rows:
         if centre_only:
             self.has_camera[:, [Side.LEFT, Side.RIGHT]] = False
         self._frames: FramePool[tuple[int, int]] = FramePool(
-            lambda key: load(*self._places[key[0]], Side(key[1]))
+            lambda key: load(*self._places[key[0]], Side(key[1])), pool_bytes
         )
         self._grids: FramePool[int] = FramePool(
             lambda row: Recording.lidar_grid(*self._places[row]), capacity_bytes=200 * 2**20
