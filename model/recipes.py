@@ -51,26 +51,25 @@ _BASELINE = Recipe(
 _NORMALIZED = replace(
     _BASELINE, transform=Transform(rows=(56, 150), size=(200, 66), scaling="standardise"), epochs=20
 )
-_DEFAULT = Recipe(
-    Architecture(((16, 4, 2), (32, 3, 2), (48, 3, 2), (64, 3, 2)), dense=(128, 64), padding="same"),
-    Transform(rows=(38, 134), size=(80, 32), scaling="local-contrast"),
-    Augmentation(balance=0.4, views=Views(), effects=("recolour", "patchy-shade", "smear")),
-    epochs=5,
-    steps_per_epoch=1000,
-    optimiser="muon",
-    learning_rate=4e-3,
-    twin_weight=1.5,
-    twin_bias_weight=2.0,
-    bend_boost=1.5,
-    random_split=False,
-    closed_loop=True,
-    anneal=True,
-)
 
 RECIPES = {
-    "default": _DEFAULT,
-    # With sharp bends in its data the network hedges less, and a full boost would cut corners.
-    "many-tracks": replace(_DEFAULT, epochs=14, bend_boost=1.0, twin_weight=2.0),
+    "default": Recipe(
+        Architecture(
+            ((16, 4, 2), (32, 3, 2), (48, 3, 2), (64, 3, 2)), dense=(128, 64), padding="same"
+        ),
+        Transform(rows=(38, 134), size=(80, 32), scaling="local-contrast"),
+        Augmentation(balance=0.4, views=Views(), effects=("recolour", "patchy-shade", "smear")),
+        epochs=5,
+        steps_per_epoch=1000,
+        optimiser="muon",
+        learning_rate=4e-3,
+        twin_weight=1.5,
+        twin_bias_weight=2.0,
+        bend_boost=1.5,
+        random_split=False,
+        closed_loop=True,
+        anneal=True,
+    ),
     "nvidia": Recipe(
         Architecture(_PILOTNET, dense=(100, 50, 10)),
         Transform(rows=(60, 135), size=(200, 66), scaling="half"),

@@ -82,7 +82,7 @@ def _train(parser: Parser) -> None:
     start.add_argument(
         "--recipe",
         default="default",
-        help="default, many-tracks, or published: nvidia, baseline, normalized, side-cameras",
+        help="default, or a published one: nvidia, baseline, normalized, side-cameras",
     )
     start.add_argument(
         "--from", dest="start", type=Path, metavar="MODEL", help="fine-tune this model"
