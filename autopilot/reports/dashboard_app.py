@@ -11,7 +11,7 @@ from flask.typing import ResponseReturnValue
 from autopilot.pilot import TOP_SPEED_MPH
 from autopilot.recorder import new_run_folder
 from autopilot.reports.html import PAGES, data_url, picture_url, render
-from autopilot.reports.overlay import path_outline, with_saliency
+from autopilot.reports.overlay import full_contrast, path_outline, with_saliency
 from autopilot.server.session import Exchange, Session
 from autopilot.server.status import STATE_ADVICE
 from model.driver import Driver
@@ -33,9 +33,7 @@ def build_dashboard(
         frame = exchange.telemetry.frame
         if frame is None:
             return {}
-        network_input = cv2.normalize(
-            driver.transform(frame), np.empty(0), 0, 255, cv2.NORM_MINMAX, cv2.CV_8U
-        )
+        network_input = full_contrast(driver.transform(frame))
         return {
             "camera": data_url("image/jpeg", exchange.telemetry.jpeg),
             "path": path_outline(exchange.command.steering).round(1).tolist(),

@@ -8,6 +8,7 @@ import numpy as np
 
 from autopilot.reports import plots
 from autopilot.reports.html import picture_url, write_page
+from autopilot.reports.overlay import full_contrast
 from autopilot.reports.summary import Summary
 from model.adapting import for_camera
 from model.recipes import RECIPES
@@ -44,7 +45,8 @@ def _section(recording: Recording, summary: Summary) -> dict[str, Any]:
             for share in (0.01, 0.5, 0.99)
         ],
         "sheet": [
-            (picture_url(image), label) for image, label in sheet[:: _BATCH_SIZE // _SHEET_IMAGES]
+            (picture_url(full_contrast(image)), label)
+            for image, label in sheet[:: _BATCH_SIZE // _SHEET_IMAGES]
         ],
     }
 

@@ -28,6 +28,10 @@ def path_outline(steering: float) -> Floats:
     return SIMULATOR_CAMERA.project_ground(right_m, radius_m * np.sin(turn_rad))
 
 
+def full_contrast(image: Floats) -> Pixels:
+    return cv2.normalize(image, np.empty(0), 0, 255, cv2.NORM_MINMAX, cv2.CV_8U)
+
+
 def with_saliency(frame: Pixels, masks: Masks | None) -> Pixels:
     layers = ((masks.road, _ROAD_RGB, 0.35), (masks.salient, _SALIENT_RGB, 0.85)) if masks else ()
     for mask, colour, opacity in layers:
