@@ -95,7 +95,7 @@ class Training:
                 scores = float(np.mean(losses)), *self._validate()
                 epoch = Epoch(number, *scores, seconds=round(time.perf_counter() - started_s, 1))
                 outcome.epochs.append(epoch)
-                if epoch.cost <= best_cost:
+                if epoch.cost <= best_cost:  # A tie goes to the later, better annealed epoch.
                     best_cost, best_weights = epoch.cost, self._network.get_weights()
                     outcome.chosen_epoch = number
                 on_epoch(epoch)

@@ -26,6 +26,7 @@ from preprocessing.errors import InputError
 from preprocessing.files import atomic_write
 from preprocessing.inputs import IMAGE_ONLY
 from preprocessing.recordings.recording import Recording
+from preprocessing.samples.split import split_by_time
 
 if TYPE_CHECKING:
     from model.training import Epoch, Outcome, Training
@@ -64,7 +65,10 @@ def run(arguments: argparse.Namespace) -> None:
         print(f"Wrote {output} (epoch {outcome.chosen_epoch}) and {plot}.")
         if kept:
             print(f"The model that was there is kept as {kept}.")
-        _print_scores(ModelFile.read(output), card, training.validation)
+        scored, kind = training.validation, "held-out"
+        if recipe.random_split:  # Lone rows cannot be driven, so take stretches that it has seen.
+            scored, kind = [split_by_time(each)[1] for each in recordings], "already seen"
+        _print_scores(ModelFile.read(output), card, scored, kind)
     following = f"python drive.py {output}" if card.camera == "simulator" else "autopilot evaluate"
     print(f"That took {time.perf_counter() - started_s:.0f} s. Next: {following}")
 
@@ -91,9 +95,9 @@ def _plan(
     return replace(recipe, epochs=arguments.epochs or recipe.epochs), card
 
 
-def _print_scores(model: ModelFile, card: Card, held_out: list[Recording]) -> None:
+def _print_scores(model: ModelFile, card: Card, held_out: list[Recording], kind: str) -> None:
     """They are the saved file's, which also leaves it converted for drive.py."""
-    print(*verdict(model.driver(card, say), held_out), sep="\n")
+    print(*verdict(model.driver(card, say), held_out, kind), sep="\n")
     if len(model.blueprint.outputs) > 1:
         iou = road_iou(model.engine(output=1), card, held_out)
         if iou is not None:
@@ -110,7 +114,7 @@ def _train_with_progress(training: "Training", recipe: Recipe) -> "Outcome":
 
         def on_epoch(epoch: "Epoch") -> None:
             left_s = (time.perf_counter() - started_s) * (recipe.epochs / max(epoch.number, 1) - 1)
-            driving = f", closed-loop cost {epoch.cost:.2f}" if recipe.closed_loop else ""
+            driving = f", {epoch.cost:.0f} departures" if recipe.closed_loop else ""
             bar.write(
                 f"Epoch {epoch.number}/{recipe.epochs}: training MSE {epoch.training_mse:.3g}, "
                 f"validation MSE {epoch.validation_mse:.3g}{driving}; about {left_s:.0f} s left"

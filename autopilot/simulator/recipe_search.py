@@ -134,7 +134,7 @@ class RecipeSearch:
             problem = f"it typically steers {typical:.0f}, where full lock is 1"
         elif agreement < _LEAST_AGREEMENT:
             problem = f"its steering hardly follows the road (correlation {agreement:.2f})"
-        departures, mean_offset_m, _ = drive_through(Driver(transform, self._predict), self._drives)
+        departures, mean_offset_m = drive_through(Driver(transform, self._predict), self._drives)
         return Candidate(transform, agreement, departures, mean_offset_m, problem)
 
 

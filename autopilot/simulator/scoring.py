@@ -137,23 +137,18 @@ def warp_affinity(driver: Driver, recording: Recording) -> float | None:
 class BriefScore(NamedTuple):
     departures: int
     mean_offset_m: float
-    wobble: float
 
 
 def drive_through(driver: Driver, recordings: Sequence[Recording]) -> BriefScore:
     """The heart of a score, in a third of the time."""
-    departures, offsets_m, changes, previous = 0, [], [], 0.0
+    departures, offsets_m = 0, []
     for recording in recordings:
         for moment in Replay(recording, Conditions()).drive(driver):
             departures += moment.departs
             offsets_m.append(abs(moment.offset_m))
-            if not moment.fresh_start:
-                changes.append(abs(moment.steering - previous))
-            previous = moment.steering
-    return BriefScore(departures, float(np.mean(offsets_m or [0])), float(np.mean(changes or [0])))
+    return BriefScore(departures, float(np.mean(offsets_m or [0])))
 
 
 def closed_loop_cost(driver: Driver, recordings: Sequence[Recording]) -> float:
-    """Departures. Staying near the path and steering calmly break ties, with about equal say."""
-    departures, mean_offset_m, wobble = drive_through(driver, recordings)
-    return departures + mean_offset_m / DEPARTURE_M + 5 * wobble
+    """Departures alone. Offsets on so short a drive are noise, and would pick unfinished models."""
+    return drive_through(driver, recordings).departures

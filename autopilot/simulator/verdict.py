@@ -17,16 +17,16 @@ _PROBE_OFFSET_M = 0.8
 _LEAST_VARIATION = 0.01
 
 
-def verdict(driver: Driver, held_out: Sequence[Recording]) -> list[str]:
+def verdict(driver: Driver, held_out: Sequence[Recording], kind: str = "held-out") -> list[str]:
     if held_out[0].manifest.camera is None:
         return [f"{NO_REPLAY} On held-out time: {open_loop_score(driver, held_out).describe()}."]
     driven = [each for each in held_out if each.driving_s]
     if not driven:
         return ["The held-out rows cannot be replayed; score it with `autopilot evaluate`."]
-    departures, mean_offset_m, _ = drive_through(driver, driven)
+    departures, mean_offset_m = drive_through(driver, driven)
     floor = sum(score_always_straight(each).departures for each in driven)
     summary = (
-        f"In {sum(each.driving_s for each in driven):.0f} s of held-out driving, replayed, it left "
+        f"In {sum(each.driving_s for each in driven):.0f} s of {kind} driving, replayed, it left "
         f"the road {departures} times (always straight: {floor}) and kept {mean_offset_m:.2f} m "
         "from the driver's line on average."
     )

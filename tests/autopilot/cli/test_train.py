@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -59,8 +60,8 @@ def test_one_seed_gives_one_model(lap, name):
     assert all(map(np.array_equal, weights(), weights()))
 
 
-def test_the_checkpoint_that_drives_best_is_kept_and_not_the_last(lap):
-    recording, costs, steering = read_recording(lap), iter([5, 1, 3]), []
+def test_the_checkpoint_that_drives_best_is_kept_and_a_tie_goes_to_the_later(lap):
+    recording, costs, steering = read_recording(lap), iter([1, 1, 3]), []
 
     def cost(driver, _):
         steering.append(driver.steer(recording.frame(0)))
@@ -81,6 +82,7 @@ def test_ctrl_c_keeps_the_best_so_far_and_the_earlier_model(lap, tmp_path):
         training.wait_for("Epoch 1/500.* s left")
         assert training.interrupt() == 0
     history = ModelFile.read(tmp_path / "model.h5").card.history
+    assert re.search(r"already seen driving.*always straight: [1-9]", training.output)
     assert history["interrupted"]
     assert history["chosen_epoch"] >= 1
     assert (tmp_path / "model.1.h5").read_text() == "earlier"
