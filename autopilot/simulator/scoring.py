@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from autopilot.simulator.conditions import Conditions
-from autopilot.simulator.replay import DEPARTURE_M, Moment, Replay
+from autopilot.simulator.replay import Moment, Replay
 from model.driver import Driver
 from preprocessing.arrays import Pixels
 from preprocessing.errors import InputError
