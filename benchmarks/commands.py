@@ -1,6 +1,6 @@
 """Wall time and peak memory of every command, on a recording and on one many times as long.
 
-Usage: python -m benchmarks.commands TRACK [LARGE_ROWS]
+Usage: python -m benchmarks.commands TRACK [LARGE_ROWS, or 0 for none]
 """
 
 import itertools
@@ -61,7 +61,8 @@ def main(track: str, large_rows: str = "80360") -> None:
             rows.append((label, *run_command(*arguments, cwd=folder).cells()))
             print(*rows[-1], file=sys.stderr)
 
-        for size, count in (("small", _SMALL_ROWS), ("large", int(large_rows))):
+        sizes = {"small": _SMALL_ROWS} | ({"large": int(large_rows)} if int(large_rows) else {})
+        for size, count in sizes.items():
             print(f"{size}: {count} rows, {_repeat(source, count, folder / size):.0f} s")
         measure("drive", "--help")
         for _ in ("first start", "from the cache"):
@@ -69,7 +70,7 @@ def main(track: str, large_rows: str = "80360") -> None:
         measure("simulate", "--record", "practice-lap")
         measure("export", model, "-o", "exported")
         measure("video", "small", "--overlay", "--model", model)
-        for size in ("small", "large"):
+        for size in sizes:
             measure("inspect", size, "--json")
             measure("inspect", size)
             measure("evaluate", model, "--tracks", size)

@@ -90,17 +90,20 @@ class RecipeSearch:
         if not is_raw:
             finishes = {"interpolation": ("area", "bilinear"), "blur_px": (0, 3)}
             finalists = [self._best(vary([each], **finishes), 1)[0] for each in finalists]
-        # Most projects copied one recipe or one crop, so another must drive clearly better to win.
-        usual = finalists[0]
-        if self._blueprint.input_shape == COURSE.input_shape:
-            usual = replace(usual, rows=_USUAL_CROP) if self._blueprint.scales_its_input else COURSE
-            usual = replace(usual, **stated)
+        # Nearly all networks of this shape had the course's recipe, so only clear evidence counts.
+        course = None
+        if (
+            self._blueprint.input_shape == COURSE.input_shape
+            and not self._blueprint.scales_its_input
+        ):
+            course = replace(COURSE, **stated)
+            finalists.append(course)
 
-        def merit(each: Candidate) -> tuple[bool, int, float]:
-            departures = each.departures - (each.transform == usual != finalists[0])
+        def merit(each: Candidate) -> tuple[bool, float, float]:
+            departures = (each.departures - 1) / 2 if each.transform == course else each.departures
             return each.problem is not None, departures, -each.agreement
 
-        return sorted(map(self._drive, dict.fromkeys([usual, *finalists])), key=merit)
+        return sorted(map(self._drive, dict.fromkeys(finalists)), key=merit)
 
     def _steer(self, transform: Transform, count: int) -> Floats:
         known = self._steering.setdefault(transform, [])
