@@ -168,7 +168,7 @@ def test_the_cache_follows_the_content_and_is_rebuilt_when_damaged(tmp_path, mon
 
 
 def test_a_network_that_cannot_be_converted_runs_on_keras_with_a_notice(tmp_path, monkeypatch):
-    def refuse(_):
+    def refuse(*_):
         raise ConversionError("LiteRT cannot convert it")
 
     monkeypatch.setattr("model.conversion.to_litert", refuse)
