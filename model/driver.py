@@ -3,12 +3,20 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from preprocessing.arrays import Pixels
+import numpy as np
+from numpy.typing import ArrayLike
+
+from preprocessing.arrays import Floats, Pixels
 from preprocessing.inputs import IMAGE_ONLY, Readings, extra_arrays
 from preprocessing.recordings.recording import Recording
 from preprocessing.transform import Transform
 
 _NO_READINGS = Readings()
+
+
+def within_lock(steering: ArrayLike) -> Floats:
+    """What the car can make of a network's output, which may be any number or none."""
+    return np.asarray(np.clip(np.nan_to_num(steering), -1, 1))
 
 
 @dataclass(frozen=True)

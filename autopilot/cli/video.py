@@ -2,6 +2,8 @@
 
 import argparse
 
+import cv2
+
 from autopilot.cli.model_paths import default_model
 from autopilot.cli.output import say
 from autopilot.reports.lap_video import Overlaid, write_lap_video
@@ -10,6 +12,7 @@ from preprocessing.recordings.manifest import Manifest
 
 
 def run(arguments: argparse.Namespace) -> None:
+    cv2.setNumThreads(1)  # The encoder needs the other cores.
     overlaid = None
     if arguments.overlay or arguments.model:
         path = arguments.model or default_model()

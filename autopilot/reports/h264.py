@@ -39,7 +39,7 @@ def video_writer(
             if frame.shape[:2] != (stream.height, stream.width):
                 frame = cv2.resize(frame, (stream.width, stream.height))
             planes = cv2.cvtColor(frame, cv2.COLOR_RGB2YUV_I420)
-            picture = av.VideoFrame.from_ndarray(planes, "yuv420p")  # type: ignore[arg-type]
+            picture = av.VideoFrame.from_numpy_buffer(planes, "yuv420p")  # type: ignore[arg-type]
             picture.pts = last_tick = max(round(time_s / _TICK), last_tick + 1)
             picture.time_base = _TICK
             container.mux(stream.encode(picture))

@@ -10,7 +10,7 @@ import numpy as np
 
 from autopilot.reports.h264 import video_writer
 from autopilot.reports.overlay import annotate
-from model.driver import Driver
+from model.driver import Driver, within_lock
 from model.saliency import Saliency
 from preprocessing.arrays import Pixels
 from preprocessing.errors import InputError
@@ -114,4 +114,4 @@ def _annotated(frame: Pixels, shot: _Shot, overlaid: Overlaid) -> Pixels:
     steering = overlaid.driver.steer(frame) if shot.steering is None else shot.steering
     caption = "" if shot.speed_mps is None else f"{shot.speed_mps / MPS_PER_MPH:.1f} mph"
     saliency = overlaid.saliency(frame) if overlaid.saliency else None
-    return annotate(frame, float(np.clip(np.nan_to_num(steering), -1, 1)), caption, saliency)
+    return annotate(frame, float(within_lock(steering)), caption, saliency)

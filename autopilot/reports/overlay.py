@@ -36,8 +36,9 @@ def with_saliency(frame: Pixels, masks: Masks | None) -> Pixels:
     layers = ((masks.road, _ROAD_RGB, 0.35), (masks.salient, _SALIENT_RGB, 0.85)) if masks else ()
     for mask, colour, opacity in layers:
         if mask is not None:
-            weight = mask * np.float32(opacity / 255)
-            frame = cv2.blendLinear(_flat(frame.shape, colour), frame, weight, 1 - weight)
+            weight = cv2.cvtColor(cv2.convertScaleAbs(mask, alpha=opacity), cv2.COLOR_GRAY2RGB)
+            tint = cv2.multiply(_flat(frame.shape, colour), weight, scale=1 / 255)
+            frame = cv2.add(tint, cv2.multiply(frame, ~weight, scale=1 / 255), dst=tint)
     return frame
 
 
@@ -46,12 +47,22 @@ def _flat(shape: tuple[int, ...], colour: tuple[int, int, int]) -> Pixels:
     return np.full(shape, colour, np.uint8)
 
 
+def _draw_path(picture: Pixels, steering: float) -> None:
+    outline_px = path_outline(steering) * picture.shape[1] / SIMULATOR_CAMERA.size[0]
+    # Only the part that the path covers is tinted, which is a tenth of the work.
+    left, top = np.maximum(outline_px.min(axis=0) - 2, 0).astype(int)
+    right, bottom = (outline_px.max(axis=0) + 3).astype(int)
+    part = picture[top:bottom, left:right]
+    outline = [np.round((outline_px - (left, top)) * 16).astype(np.int32)]
+    filled = cv2.fillPoly(part.copy(), outline, _PATH_RGB, shift=4)
+    tinted = cv2.addWeighted(part, 0.72, filled, 0.28, 0, dst=filled)
+    part[:] = cv2.polylines(tinted, outline, True, _PATH_RGB, 1, cv2.LINE_AA, shift=4)
+
+
 def with_path(frame: Pixels, steering: float) -> Pixels:
-    scale = frame.shape[1] / SIMULATOR_CAMERA.size[0]
-    outline = [np.round(path_outline(steering) * scale * 16).astype(np.int32)]
-    filled = cv2.fillPoly(frame.copy(), outline, _PATH_RGB, shift=4)
-    tinted = cv2.addWeighted(frame, 0.72, filled, 0.28, 0)
-    return cv2.polylines(tinted, outline, True, _PATH_RGB, 1, cv2.LINE_AA, shift=4)
+    picture = frame.copy()
+    _draw_path(picture, steering)
+    return picture
 
 
 @functools.cache
@@ -63,10 +74,8 @@ def _glyph(character: str) -> Pixels:
     return np.asarray(image)
 
 
-def with_gauges(frame: Pixels, steering: float, caption: str) -> Pixels:
-    """Adds a bar below the frame, with a caption and a steering gauge."""
-    width = frame.shape[1]
-    bar = np.zeros((_BAR_PX, width, 3), np.uint8)
+def _draw_gauges(bar: Pixels, steering: float, caption: str) -> None:
+    bar[:], width = 0, bar.shape[1]
     text = np.hstack([_glyph(each) for each in f"  steering {steering:+.2f}    {caption}"])
     bar[:, : text.shape[1]] = text[:, :width]
     reach_px = width // 8
@@ -76,11 +85,16 @@ def with_gauges(frame: Pixels, steering: float, caption: str) -> Pixels:
         bar, (centre, row - 4), (centre + round(steering * reach_px), row + 4), _PATH_RGB, -1
     )
     cv2.line(bar, (centre, row - 8), (centre, row + 8), (255, 255, 255))
-    return np.vstack([frame, bar])
 
 
 def annotate(
     frame: Pixels, steering: float, caption: str, masks: Masks | None, scale: float = 2
 ) -> Pixels:
-    enlarged = cv2.resize(with_saliency(frame, masks), None, fx=scale, fy=scale)
-    return with_gauges(with_path(enlarged, steering), steering, caption)
+    """The frame enlarged, over a bar with the caption and a steering gauge."""
+    height, width = (round(side * scale) for side in frame.shape[:2])
+    # All is drawn in place: making and copying pictures this large took half of the time.
+    picture = np.empty((height + _BAR_PX, width, 3), np.uint8)
+    cv2.resize(with_saliency(frame, masks), (width, height), dst=picture[:height])
+    _draw_path(picture[:height], steering)
+    _draw_gauges(picture[height:], steering, caption)
+    return picture
