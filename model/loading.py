@@ -81,7 +81,7 @@ class ModelFile:
 
             return to_litert(self.network(), output)
 
-        return Engine(cached(f"output{output}-1", self.blueprint.digest(), convert))
+        return Engine(cached(f"output{output}-1", self.blueprint.digest, convert))
 
     def predictor(self, say: Callable[[str], None]) -> Callable[..., float]:
         try:
@@ -107,7 +107,7 @@ class ModelFile:
             except (ConversionError, ValueError):
                 return b""  # Cached too, so that the next start need not find out again.
 
-        flatbuffer = cached("saliency-1", self.blueprint.digest(), convert)
+        flatbuffer = cached("saliency-1", self.blueprint.digest, convert)
         if not flatbuffer:
             return None
         road = self.engine(output=1) if len(self.blueprint.outputs) > 1 else None

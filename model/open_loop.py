@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from model.card import Card
-from model.driver import Driver
+from model.driver import Driver, within_lock
 from model.engine import Engine
 from preprocessing.inputs import extra_arrays
 from preprocessing.recordings.recording import Recording
@@ -32,7 +32,7 @@ class OpenLoopScore:
 def open_loop_score(driver: Driver, recordings: Sequence[Recording]) -> OpenLoopScore:
     steered = [driver.steer_at(each, row) for each in recordings for row in range(len(each))]
     recorded = np.concatenate([each.steering for each in recordings])
-    mse = float(np.square(np.nan_to_num(steered).clip(-1, 1) - recorded).mean())
+    mse = float(np.square(within_lock(steered) - recorded).mean())
     lock_rad = recordings[0].manifest.car.wheel_lock_rad
     always_zero = float(np.square(recorded).mean())
     return OpenLoopScore(len(recorded), mse, lock_rad * mse**0.5, lock_rad * always_zero**0.5)

@@ -1,11 +1,12 @@
 """Ways to make a replay harder than the recording was. Training uses none of them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
 
-from preprocessing.arrays import Pixels
+from preprocessing.arrays import Flags, Floats, Pixels
 from preprocessing.geometry.camera import Camera
 
 _BAND_PERIOD_M = 10.0
@@ -25,19 +26,28 @@ class Conditions:
 
 class Lighting:
     def __init__(self, camera: Camera, conditions: Conditions) -> None:
-        self._conditions = conditions
-        rays = camera.rays()
-        right_m, ahead_m = camera.ground_points(rays, farthest_m=200)
-        self._band_phase = (ahead_m + _BAND_SLANT * right_m) / _BAND_PERIOD_M
-        self._is_ground = camera.nearness(rays) > 0
-        self._is_ground[camera.bonnet_row :] = False
-        noise = np.random.default_rng(0).normal(0, _LOW_LIGHT_NOISE, (*rays.shape[1:], 3))
-        self._noise = noise.round().astype(np.int16)
+        self._camera, self._conditions = camera, conditions
+
+    @cached_property
+    def _bands(self) -> tuple[Floats, Flags]:
+        """Each pixel's place in the pattern of bands, and whether it shows the ground."""
+        rays = self._camera.rays()
+        right_m, ahead_m = self._camera.ground_points(rays, farthest_m=200)
+        is_ground = self._camera.nearness(rays) > 0
+        is_ground[self._camera.bonnet_row :] = False
+        return (ahead_m + _BAND_SLANT * right_m) / _BAND_PERIOD_M, is_ground
+
+    @cached_property
+    def _noise(self) -> Pixels:
+        width, height = self._camera.size
+        noise = np.random.default_rng(0).normal(0, _LOW_LIGHT_NOISE, (height, width, 3))
+        return noise.round().astype(np.int16)
 
     def __call__(self, frame: Pixels, travelled_m: float) -> Pixels:
         if self._conditions.shadows:
-            phase = self._band_phase + np.float32(travelled_m / _BAND_PERIOD_M % 1)
-            shaded = (phase - np.floor(phase) < _BAND_SHARE) & self._is_ground
+            phase, is_ground = self._bands
+            phase = phase + np.float32(travelled_m / _BAND_PERIOD_M % 1)
+            shaded = (phase - np.floor(phase) < _BAND_SHARE) & is_ground
             dark = cv2.convertScaleAbs(frame, alpha=_BAND_BRIGHTNESS)
             frame = cv2.copyTo(dark, shaded.view(np.uint8), frame.copy())
         if self._conditions.low_light:

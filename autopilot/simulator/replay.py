@@ -5,6 +5,8 @@ from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+import numpy as np
+
 from autopilot.pilot import Cruise, Pilot, Telemetry
 from autopilot.simulator.conditions import Conditions, Lighting
 from model.driver import Driver
@@ -47,13 +49,16 @@ class Replay:
     def view(self, row: int, offset_m: float, yaw_rad: float, side: Side | None = None) -> Pixels:
         """The frame from a pose, made from the nearest camera unless `side` names one."""
         if side is None:
-            lens_m = self._warp.lens_offset_m(offset_m, yaw_rad)
-            present = (each for each in Side if self._recording.has_camera[row, each])
-            side = min(present, key=lambda each: abs(self._warp.camera.offsets_m[each] - lens_m))
+            side = self._nearest_camera(row, self._warp.lens_offset_m(offset_m, yaw_rad))
         frame = centre = self._frames.get(row, Side.CENTER)
         if side is not Side.CENTER or offset_m or yaw_rad:
             frame = self._warp.view(self._frames.get(row, side), side, offset_m, yaw_rad, centre)
         return self._lighting(frame, self._travelled_m[row])
+
+    def _nearest_camera(self, row: int, lens_m: float) -> Side:
+        side = Side.RIGHT if lens_m > 0 else Side.LEFT
+        is_nearer = lens_m / self._warp.camera.offsets_m[side] > 0.5
+        return side if is_nearer and self._recording.has_camera[row, side] else Side.CENTER
 
     def _drive_stretch(self, stretch: range, driver: Driver, limit_m: float) -> Iterator[Moment]:
         recording, car = self._recording, self._recording.manifest.car
@@ -61,21 +66,22 @@ class Replay:
         pilot = Pilot(driver, Cruise(), clock=lambda: now_s)
         wheel = _DelayedWheel(self._delay_s)
         fresh_start = True
-        for row in stretch:
-            if not recording.moving_forward[row]:
-                continue
-            now_s, speed_mps = recording.time_s[row], recording.speed_mps[row]
+        rows = np.array(stretch)[recording.moving_forward[stretch]]
+        columns = recording.time_s[rows], recording.step_s[rows], recording.speed_mps[rows]
+        # Python's own numbers are several times as quick as NumPy's, one at a time.
+        table = np.column_stack([*columns, car.curvature_per_m(recording.steering[rows])]).tolist()
+        for row, numbers in zip(rows.tolist(), table, strict=True):
+            now_s, step_s, speed_mps, recorded_per_m = numbers
             view = self.view(row, offset_m, yaw_rad)
             pedals = recording.readings(row, with_lidar=False)
             telemetry = Telemetry(view, speed_mps, throttle=pedals.throttle, brake=pedals.brake)
             steering = pilot.drive(telemetry).steering
             wheel.command(now_s, steering)
             pose = offset_m, yaw_rad
-            recorded_per_m = float(car.curvature_per_m(recording.steering[row]))
-            for duration_s, applied in wheel.positions(now_s, recording.step_s[row]):
+            for duration_s, applied in wheel.positions(now_s, step_s):
                 steered_per_m = float(car.curvature_per_m(applied))
                 pose = _advance(*pose, speed_mps * duration_s, steered_per_m, recorded_per_m)
-            departs = bool(abs(pose[0]) > limit_m or abs(pose[1]) > DEPARTURE_RAD)
+            departs = abs(pose[0]) > limit_m or abs(pose[1]) > DEPARTURE_RAD
             yield Moment(row, offset_m, yaw_rad, steering, view, fresh_start, departs)
             offset_m, yaw_rad = (0.0, 0.0) if departs else pose
             fresh_start = departs

@@ -8,7 +8,7 @@ import numpy as np
 
 from autopilot.simulator.conditions import Conditions
 from autopilot.simulator.replay import Moment, Replay
-from model.driver import Driver
+from model.driver import Driver, within_lock
 from preprocessing.arrays import Pixels
 from preprocessing.errors import InputError
 from preprocessing.geometry.camera import Side
@@ -73,7 +73,7 @@ def _score(
     seconds = recording.driving_s
     if not seconds:
         raise InputError(f"{recording.name} cannot be replayed: the car never drives forward.")
-    departures, offsets_m, changes, errors = [], [], [], []
+    departures, offsets_m, changes, on_the_path = [], [], [], []
     strict_departures, elapsed_s, previous = 0, 0.0, 0.0
     drives = replay.drive(driver), replay.drive(driver, NVIDIA_LIMIT_M)
     for moment, strict in zip(*drives, strict=True):
@@ -87,12 +87,10 @@ def _score(
             changes.append(abs(moment.steering - previous))
         strict_departures += strict.departs
         offsets_m.append(abs(moment.offset_m))
-        on_the_path = np.nan_to_num(driver.steer_at(recording, row, replay.view(row, 0, 0))).clip(
-            -1, 1
-        )
-        errors.append(on_the_path - recording.steering[row])
+        on_the_path.append(driver.steer_at(recording, row, replay.view(row, 0, 0)))
         elapsed_s += float(recording.step_s[row])
         previous = moment.steering
+    errors = within_lock(on_the_path) - recording.steering[recording.moving_forward]
     return Score(
         seconds=round(seconds, 3),
         departures=len(departures),
@@ -129,7 +127,7 @@ def warp_affinity(driver: Driver, recording: Recording) -> float | None:
         ]
         for row in rows[:: -(-len(rows) // _AFFINITY_ROWS)]
     ]
-    from_right, from_left, moved_left, moved_right = np.clip(steering, -1, 1).mean(axis=0)
+    from_right, from_left, moved_left, moved_right = within_lock(steering).mean(axis=0)
     response = moved_left - moved_right
     return float((from_right - from_left) / response) if abs(response) > _LEAST_RESPONSE else None
 

@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -45,6 +46,7 @@ class Blueprint:
     outputs: tuple[str, ...]  # The steering, then the road head if there is one.
     extra_inputs: dict[str, tuple[int, ...]]
 
+    @cached_property
     def digest(self) -> bytes:
         digest = hashlib.sha256(
             repr((self.input_shape, self.extra_inputs, self.layers, self.outputs)).encode()
