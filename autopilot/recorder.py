@@ -80,6 +80,7 @@ class Recorder:
                     self.written += 1
                 except OSError as error:
                     if not self._failed:
-                        self._warn(f"Frames are being dropped from the recording: {error}")
+                        cause = error.strerror or error
+                        self._warn(f"Frames are being dropped from the recording: {cause}.")
                     self._failed += 1
                 self._bytes_out += len(jpeg)

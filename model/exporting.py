@@ -1,6 +1,7 @@
 """Writes a model as a TensorFlow SavedModel and for LiteRT, and checks both against Keras."""
 
 import contextlib
+import errno
 import io
 import json
 from collections.abc import Sequence
@@ -28,7 +29,11 @@ def export(
     """Fill `folder`, and return how far each form, read back, is from Keras on the examples."""
     network = keras.Model(one_or_all(network.inputs), network.outputs[0])
     with native_logs_hidden(), contextlib.redirect_stdout(io.StringIO()):
-        network.export(str(folder / "saved_model"))
+        try:
+            network.export(str(folder / "saved_model"))
+        except tf.errors.OpError as error:  # The system's own words come last, as "; cause [Op]".
+            cause = error.message.rpartition("; ")[2].partition(" [")[0]
+            raise OSError(errno.EIO, cause) from error
     (folder / "model.tflite").write_bytes(to_litert(network))
     (folder / "transform.json").write_text(_description(network, card), encoding="utf-8")
 

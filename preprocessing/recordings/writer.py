@@ -62,14 +62,16 @@ class RecordingWriter:
             raise OSError("the disk is full")
 
     def _create(self, name: str, content: bytes) -> None:
-        path = self.folder / name
-        file = path.open("xb")
+        # Each further system call would take Python's lock from a reply, so there is no buffer.
+        path = os.path.join(self.folder, name)
+        file = open(path, "xb", buffering=0)  # noqa: SIM115
         try:
             with file:
-                file.write(content)
-        except OSError:
-            path.unlink()
-            raise
+                while content:
+                    content = content[file.write(content) :]
+        except OSError as error:
+            os.unlink(path)
+            raise OSError(error.errno, error.strerror, str(self.folder)) from error
 
     def close(self) -> None:
         self._log.close()

@@ -1,6 +1,7 @@
 """Runs the product as users do."""
 
 import json
+import os
 import re
 import signal
 import subprocess
@@ -36,12 +37,14 @@ def wait_until(condition, seconds=30):
 
 
 class Script:
-    """One of the top-level scripts, in a process of its own."""
+    """One of the top-level scripts, or with "-m" a module, in a process of its own."""
 
     def __init__(self, name, *arguments, cwd, python_options=()):
+        script = name if name == "-m" else ROOT / name
         self.process = subprocess.Popen(
-            [sys.executable, *python_options, ROOT / name, *map(str, arguments)],
+            [sys.executable, *python_options, script, *map(str, arguments)],
             cwd=cwd,
+            env=os.environ | {"PYTHONPATH": str(ROOT)},
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
