@@ -41,11 +41,9 @@ class Pid:
             self.PROPORTIONAL_PER_S * error_mps + self._integral_mps2 - self.DERIVATIVE * rate_mps2
         )
         saturated = wanted > DRIVE_MPS2 if error_mps > 0 else wanted < lowest
-        approaching = abs(
-            error_mps
-        ) > self._INTEGRATE_WITHIN_MPS and rate_mps2 * error_mps > self._STEADY_MPS2 * abs(
-            error_mps
-        )
+        closing_mps2 = rate_mps2 if error_mps > 0 else -rate_mps2
+        is_far = abs(error_mps) > self._INTEGRATE_WITHIN_MPS
+        approaching = is_far and closing_mps2 > self._STEADY_MPS2
         if not saturated and not approaching:
             self._integral_mps2 += self.INTEGRAL_PER_S2 * error_mps * step_s
         return min(max(wanted, lowest), DRIVE_MPS2)

@@ -81,7 +81,7 @@ class Training:
         """Train to the end or to Ctrl-C, and return the network with its best weights."""
         outcome = Outcome(self._network)
         best_cost, best_weights = math.inf, None
-        if self._is_fine_tuning:  # It competes too, so fine-tuning never returns a worse driver.
+        if self._is_fine_tuning:  # It competes too, and stays if every epoch departs more.
             best_cost, best_weights = self._validate()[1], self._network.get_weights()
         batches, losses = self._prefetched_batches(), list[float]()
         try:

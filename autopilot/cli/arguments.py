@@ -51,6 +51,12 @@ def _tracks(parser: Parser, *, required: bool = True) -> None:
     )
 
 
+def _assignments(parser: Parser, flag: str, name: str, form: str, meaning: str) -> None:
+    parser.add_argument(
+        flag, dest=name, type=_assignment, action="append", default=[], metavar=form, help=meaning
+    )
+
+
 def _json(parser: Parser) -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON object a line")
 
@@ -200,29 +206,15 @@ def _import(parser: Parser) -> None:
     group.add_argument(
         "--colour-first", action="store_true", default=None, help="convert colours before resizing"
     )
-    group.add_argument(
-        "--lambda",
-        dest="formulas",
-        type=_assignment,
-        action="append",
-        default=[],
-        metavar="LAYER=FORMULA",
-        help="what a refused Lambda computes, as in lambda_1=x/255-0.5",
-    )
+    meaning = "what a refused Lambda computes, as in lambda_1=x/255-0.5"
+    _assignments(parser, "--lambda", "formulas", "LAYER=FORMULA", meaning)
 
 
 def _extract(parser: Parser) -> None:
     parser.add_argument("bags", nargs="+", type=Path, metavar="BAG")
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="FOLDER")
-    parser.add_argument(
-        "--topic",
-        dest="topics",
-        type=_assignment,
-        action="append",
-        default=[],
-        metavar="ROLE=TOPIC",
-        help="the roles are center, left, right, steering, throttle, brake, gear, gps and lidar",
-    )
+    roles = "the roles are center, left, right, steering, throttle, brake, gear, gps and lidar"
+    _assignments(parser, "--topic", "topics", "ROLE=TOPIC", roles)
 
 
 def _export(parser: Parser) -> None:

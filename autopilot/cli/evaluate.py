@@ -6,19 +6,14 @@ from dataclasses import asdict
 
 import cv2
 
+from autopilot.cli.evaluate_open_loop import evaluate_open_loop
 from autopilot.cli.output import print_json, print_table, say
 from autopilot.cli.tracks import open_tracks
 from autopilot.reports.score_table import CAVEAT, FLOOR_NAME, Scored, score_table
 from autopilot.simulator.conditions import Conditions
 from autopilot.simulator.scoring import score, score_always_straight
-from autopilot.simulator.verdict import NO_REPLAY
-from model.driver import Driver
 from model.loading import ModelFile
-from model.open_loop import open_loop_score
-from preprocessing.errors import InputError
 from preprocessing.files import require_writable
-from preprocessing.recordings.recording import Recording
-from preprocessing.samples.split import split_by_time
 
 _DEPARTURES_SHOWN = 12
 
@@ -40,7 +35,7 @@ def run(arguments: argparse.Namespace) -> None:
             card.check_fits(recording.manifest, recording.name)
         drivers = {name: model.driver(cards[name], say) for name, model in models.items()}
         if recordings[0].manifest.camera is None:
-            _evaluate_open_loop(arguments, drivers, recordings, conditions)
+            evaluate_open_loop(arguments, drivers, recordings, conditions)
             return
         for recording in recordings:
             floor = score_always_straight(recording)
@@ -60,31 +55,6 @@ def run(arguments: argparse.Namespace) -> None:
     if report:
         report.write(arguments.report, results)
         say(f"Wrote {arguments.report}.")
-
-
-def _evaluate_open_loop(
-    arguments: argparse.Namespace,
-    drivers: dict[str, Driver],
-    recordings: list[Recording],
-    conditions: Conditions,
-) -> None:
-    """Unless --rows says otherwise, only the stretches that training holds out are scored."""
-    if arguments.report or conditions != Conditions():
-        raise InputError(
-            "--report, --shadows, --low-light and --delay need the simulator's camera."
-        )
-    say(NO_REPLAY)
-    is_held_out = arguments.rows == slice(None)
-    part = ", held-out time" if is_held_out else ""
-    for recording, (name, driver) in itertools.product(recordings, drivers.items()):
-        rows = split_by_time(recording)[1] if is_held_out else recording
-        result = open_loop_score(driver, [rows if len(rows) else recording])
-        if arguments.json:
-            print_json(
-                {"model": name, "track": recording.name, "closed_loop": False, **asdict(result)}
-            )
-        else:
-            print(f"{name} on {recording.name}{part}: {result.describe()}")
 
 
 def _print_results(results: list[Scored]) -> None:

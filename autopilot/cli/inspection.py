@@ -21,9 +21,7 @@ def run(arguments: argparse.Namespace) -> None:
             for finding in summary.findings:
                 print(f"  {finding.what} {finding.advice}")
         if report:
-            from autopilot.reports.inspection import (
-                write_inspection,
-            )  # Late: plotting is slow to load.
+            from autopilot.reports.inspection import write_inspection  # Late: slow to load.
 
             write_inspection(report, recordings, summaries)
             say(f"Wrote {report}.")
