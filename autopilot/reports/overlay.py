@@ -38,7 +38,8 @@ def with_saliency(frame: Pixels, masks: Masks | None) -> Pixels:
         if mask is not None:
             weight = cv2.cvtColor(cv2.convertScaleAbs(mask, alpha=opacity), cv2.COLOR_GRAY2RGB)
             tint = cv2.multiply(_flat(frame.shape, colour), weight, scale=1 / 255)
-            frame = cv2.add(tint, cv2.multiply(frame, ~weight, scale=1 / 255), dst=tint)
+            showing = cv2.multiply(frame, cv2.bitwise_not(weight), scale=1 / 255)
+            frame = cv2.add(tint, showing, dst=tint)
     return frame
 
 
