@@ -9,9 +9,23 @@ from preprocessing.samples.viewpoints import Spread
 class Views:
     """Views from imagined poses, labelled by the path that the driver took."""
 
-    plain: Spread = Spread(yaw_rad=0.08, pitch_rad=0.035, roll_rad=0.03, bend_per_m=0.02)
+    plain: Spread = Spread(
+        offset_m=0.9,
+        yaw_rad=0.06,
+        pitch_rad=0.04,
+        roll_rad=0.06,
+        bend_per_m=0.025,
+        hill_per_m=0.003,
+        twist_per_m=0.004,
+    )
     repainted: Spread = Spread(
-        offset_m=1.2, yaw_rad=0.2, pitch_rad=0.04, roll_rad=0.05, bend_per_m=0.055, hill_per_m=0.012
+        offset_m=1.2,
+        yaw_rad=0.2,
+        pitch_rad=0.05,
+        roll_rad=0.09,
+        bend_per_m=0.055,
+        hill_per_m=0.014,
+        twist_per_m=0.012,
     )
     repainted_share: float = 0.5
     mark_corridor: bool = False

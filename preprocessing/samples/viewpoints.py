@@ -1,4 +1,4 @@
-"""Imagined situations near a recorded one: another pose, on a road that bends or climbs more.
+"""Imagined situations near a recorded one: another pose, on a road that bends, climbs or banks.
 
 A situation says where each input pixel lies on the recorded road, and how to steer from there.
 """
@@ -20,12 +20,13 @@ _LARGEST_RADIUS_M = 2000.0
 class Spread:
     """Standard deviations of what is drawn."""
 
-    offset_m: float = 0.9
-    yaw_rad: float = 0.12
-    pitch_rad: float = 0.025
-    roll_rad: float = 0.02
+    offset_m: float = 0.0
+    yaw_rad: float = 0.0
+    pitch_rad: float = 0.0
+    roll_rad: float = 0.0
     bend_per_m: float = 0.0
     hill_per_m: float = 0.0
+    twist_per_m: float = 0.0  # How fast the road's banking changes.
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,7 @@ class Situations:
     pitch_rad: Floats
     roll_rad: Floats
     hill_per_m: Floats
+    twist_per_m: Floats
     bend_side: Floats
     bend_radius_m: Floats
     bend_start_m: Floats
@@ -82,6 +84,7 @@ class Situations:
             pitch_rad=normal(spread.pitch_rad),
             roll_rad=normal(spread.roll_rad),
             hill_per_m=normal(spread.hill_per_m),
+            twist_per_m=normal(spread.twist_per_m),
             bend_side=either_sign(),
             bend_radius_m=1 / np.maximum(np.abs(normal(spread.bend_per_m)), 1 / _LARGEST_RADIUS_M),
             bend_start_m=np.maximum(rng.random((count, 1), np.float32) * 24 - 12, 0),
@@ -92,9 +95,8 @@ class Situations:
     def unmoved(cls) -> "Situations":
         """The one situation that was recorded."""
         zero, one = np.zeros((1, 1), np.float32), np.ones((1, 1), np.float32)
-        return cls(
-            zero, zero, zero, zero, zero, one, one * _LARGEST_RADIUS_M, one * _FARTHEST_M, one
-        )
+        straight_on = one, one * _LARGEST_RADIUS_M, one * _FARTHEST_M
+        return cls(zero, zero, zero, zero, zero, zero, *straight_on, mirror=one)
 
     def steering(self, car: Car, aim_right_m: Floats, aim_ahead_m: Floats) -> Floats:
         """Pure pursuit of points on the recorded path, once the road is bent and the car moved."""
@@ -106,10 +108,10 @@ class Situations:
         x, y, z = rays.reshape(3, 1, -1)
         y = y + self.pitch_rad * z + self.roll_rad * x  # Both angles are small.
         height_m = np.float32(camera.height_m)
-        # The road's height is hill * distance^2 / 2, so each ray meets it at a quadratic's root.
-        lift = self.hill_per_m * (z * z)
+        # The road's height is hill * z^2 / 2 + twist * x * z: a ray meets it at a quadratic's root.
+        lift = self.hill_per_m * (z * z) + self.twist_per_m * (2 * x * z)
         nearness = (np.sqrt(np.maximum(y * y + 2 * height_m * lift, 0)) - y) / (2 * height_m)
-        crest = np.sqrt(np.maximum(-self.hill_per_m, 0) / (2 * height_m)) * z
+        crest = np.sqrt(np.maximum(-lift, 0) / (2 * height_m))
         nearness = np.maximum(nearness, np.maximum(crest, np.float32(1 / _FARTHEST_M)))
         reach = 1 / nearness
         right_m, ahead_m = rotate(

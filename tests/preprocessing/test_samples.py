@@ -1,8 +1,11 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from model.recipes import RECIPES
 from preprocessing.errors import InputError
+from preprocessing.geometry.camera import SIMULATOR_CAMERA
 from preprocessing.geometry.car import SIMULATOR_CAR
 from preprocessing.recordings.reader import read_recording
 from preprocessing.samples.augmentation import Augmentation
@@ -12,6 +15,7 @@ from preprocessing.samples.paths import PathsAhead
 from preprocessing.samples.pool import FramePool
 from preprocessing.samples.sampler import Sampler
 from preprocessing.samples.split import split_by_time
+from preprocessing.samples.viewpoints import Situations
 from preprocessing.transform import SCALINGS, Transform
 from tests.support.data import write_recording
 
@@ -64,6 +68,18 @@ def test_batches_follow_the_seed_and_twins_share_a_label(lap):
     assert not np.array_equal(one.images, other.images)
     assert one.twins
     assert np.array_equal(one.steering[: one.twins], one.steering[one.twins : 2 * one.twins])
+
+
+@pytest.mark.parametrize(("hill", "twist"), [(0.02, 0), (0, 0.02), (-0.01, -0.01)])
+def test_imagined_pixels_lie_on_the_hilly_and_banked_road(hill, twist):
+    camera, one = SIMULATOR_CAMERA, np.ones((1, 1), np.float32)
+    rays = camera.rays((100, 134), (16, 4))
+    situation = replace(Situations.unmoved(), hill_per_m=hill * one, twist_per_m=twist * one)
+    ground = situation.ground(camera, rays)
+    x_m, z_m = ground.right_m, ground.ahead_m - camera.ahead_m
+    ray_height_m = camera.height_m + rays[1].ravel() * z_m / rays[2].ravel()
+    assert ray_height_m == pytest.approx(hill * z_m**2 / 2 + twist * x_m * z_m, abs=0.002)
+    assert np.abs(ray_height_m).max() > 0.1
 
 
 def test_a_car_that_never_moves_is_refused(tmp_path):
