@@ -1,6 +1,8 @@
 """`autopilot extract` on a generated bag, beside reading it with rosbags and writing the bytes.
 
 Usage: python -m benchmarks.extraction GIGABYTES
+
+A disk's speed wanders, so the two take turns, and each one's median is given.
 """
 
 import os
@@ -9,6 +11,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from statistics import median
 
 import numpy as np
 from rosbags.highlevel import AnyReader
@@ -16,6 +19,14 @@ from rosbags.highlevel import AnyReader
 from benchmarks.measuring import run_command
 from preprocessing.frames import encode_frame
 from tests.support.bags import wall_packets, write_bag
+
+_TURNS = 5
+
+
+def _clear(folder: Path) -> None:
+    shutil.rmtree(folder, ignore_errors=True)
+    if hasattr(os, "sync"):  # Or one run pays for another's writing.
+        os.sync()
 
 
 def _read_and_write_s(bag: Path, folder: Path) -> float:
@@ -36,14 +47,17 @@ def main(gigabytes: str) -> None:
     with tempfile.TemporaryDirectory() as name:
         folder, seconds = Path(name), round(float(gigabytes) * 1e9 / bytes_per_s)
         bag = write_bag(folder / "drive.bag", seconds, packets=packets, jpeg_at=lambda _: jpeg)
-        flush_to_disk = getattr(os, "sync", lambda: None)  # Or one run pays for another's writing.
-        flush_to_disk()
-        baseline_s = _read_and_write_s(bag, folder / "plain")
-        shutil.rmtree(folder / "plain")
-        flush_to_disk()
-        ours = run_command("extract", bag, "-o", "extracted", cwd=folder)
-        print(f"{bag.stat().st_size / 1e9:.1f} GB, {seconds} s: rosbags alone {baseline_s:.1f} s")
-    print(f"extract, with its start-up: {ours.seconds:.1f} s, {ours.peak_mb:.0f} MB")
+        print(f"{bag.stat().st_size / 1e9:.1f} GB, {seconds} s of driving")
+        output, baselines_s, costs = folder / "output", [], []
+        for _ in range(_TURNS):
+            _clear(output)
+            baselines_s.append(_read_and_write_s(bag, output))
+            _clear(output)
+            costs.append(run_command("extract", bag, "-o", output, cwd=folder))
+    ours_s, peak_mb = median(each.seconds for each in costs), max(each.peak_mb for each in costs)
+    print(f"rosbags alone, already imported: {median(baselines_s):.1f} s")
+    print(f"extract, with its start-up: {ours_s:.1f} s, {peak_mb:.0f} MB")
+    print(f"ratio: {ours_s / median(baselines_s):.2f}")
 
 
 if __name__ == "__main__":
