@@ -1,3 +1,3 @@
 """Steering in, a moving car out."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
