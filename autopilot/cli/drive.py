@@ -84,7 +84,8 @@ def _listen(arguments: argparse.Namespace) -> socket.socket:
 def _practice_lap(
     arguments: argparse.Namespace, session: Session, address: tuple[str, int]
 ) -> Callable[[threading.Event], str]:
-    from autopilot.simulator.practice.runs import drive_over_socket  # Late, for a faster start.
+    # Imported late, for a faster start.
+    from autopilot.simulator.practice.socket_lap import drive_over_socket
     from autopilot.simulator.practice.world import World
 
     world = World(arguments.seed, arguments.look, session.cruise.speed_mps)

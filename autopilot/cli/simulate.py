@@ -6,7 +6,7 @@ from dataclasses import asdict
 from autopilot.cli.output import print_json, say
 from autopilot.server.wire import SIMULATOR_PORT
 from autopilot.simulator.practice.demonstrator import record_laps
-from autopilot.simulator.practice.runs import drive_over_socket
+from autopilot.simulator.practice.socket_lap import drive_over_socket
 from autopilot.simulator.practice.world import World
 from preprocessing.geometry.car import MPS_PER_MPH
 

@@ -4,7 +4,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from autopilot.simulator.practice.runs import drive_in_process
 from autopilot.simulator.practice.world import World
 from autopilot.simulator.verdict import verdict
 from model.backend import keras
@@ -18,6 +17,7 @@ from model.training import Training
 from preprocessing.recordings.reader import read_recording
 from tests.support.commands import WINDOWS, Script, Server, autopilot, json_lines
 from tests.support.old_models import lambda_config, layer, mean_model
+from tests.support.practice import drive_in_process
 
 DEFAULT = RECIPES["default"]
 

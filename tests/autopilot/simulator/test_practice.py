@@ -4,11 +4,11 @@ import pytest
 from autopilot.simulator.practice.circuit import STEP_M, make_circuit
 from autopilot.simulator.practice.demonstrator import record_laps
 from autopilot.simulator.practice.looks import LOOKS
-from autopilot.simulator.practice.runs import drive_in_process
 from autopilot.simulator.practice.vehicle import Vehicle
 from autopilot.simulator.practice.world import World
 from preprocessing.geometry.car import MPS_PER_MPH
 from preprocessing.recordings.reader import read_recording
+from tests.support.practice import drive_in_process
 
 
 @pytest.mark.parametrize("seed", range(8))

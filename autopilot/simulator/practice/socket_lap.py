@@ -1,34 +1,16 @@
-"""Laps of the practice track: over a socket in real time, or in this process at full speed."""
+"""Laps of the practice track, as a real-time client of a server."""
 
 import math
 import time
 from collections.abc import Callable
 from typing import Any
 
-from autopilot.pilot import Cruise, Pilot, Telemetry
 from autopilot.simulator.client import SimulatorClient, telemetry_message
 from autopilot.simulator.practice.world import Result, World
-from model.driver import Driver
 from preprocessing.errors import InputError
-from preprocessing.frames import decode_frame
 
 MESSAGES_PER_S = 30.0
 _IN_FLIGHT = 2
-
-
-def drive_in_process(world: World, driver: Driver, laps: float = 1, rate_hz: float = 15) -> Result:
-    pilot = Pilot(driver, Cruise(world.target_mps), clock=lambda: world.time_s)
-    now_s = 0.0
-    while not world.is_over(laps):
-        car = world.vehicle
-        frame = decode_frame(world.jpeg())
-        command = pilot.drive(
-            Telemetry(frame, abs(car.velocity_mps), car.steering, max(car.throttle, 0))
-        )
-        world.command(command.steering, command.throttle)
-        now_s += 1 / rate_hz
-        world.advance_to(now_s)
-    return world.result()
 
 
 def drive_over_socket(
