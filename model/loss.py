@@ -9,11 +9,12 @@ _ROAD_WEIGHT = 0.1
 
 
 def steering_error_and_loss(
-    recipe: Recipe, outputs: Any, steering: Any, corridor: Any, twins: int
+    recipe: Recipe, outputs: Any, steering: Any, corridor: Any, twins: int, unboosted: Any
 ) -> tuple[Any, Any]:
     """The mean squared error to report, and the whole loss to descend."""
     steered, *road = tf.nest.flatten(outputs)
-    predicted = _without_boost(tf.reshape(steered, [-1]), recipe.bend_boost)
+    boosted = tf.reshape(steered, [-1]) - unboosted
+    predicted = unboosted + _without_boost(boosted, recipe.bend_boost)
     loss = error = tf.reduce_mean(tf.square(predicted - steering))
     if twins:
         disagreement = predicted[:twins] - predicted[twins : 2 * twins]

@@ -117,7 +117,7 @@ class Training:
         def make() -> tuple[Any, ...]:
             batch = self._sampler.batch(self._recipe.batch_size)
             inputs = one_or_all(self._sampler.network_inputs(batch, self._recipe.inputs))
-            return inputs, batch.steering, batch.corridor, batch.twins
+            return inputs, batch.steering, batch.corridor, batch.twins, batch.unboosted
 
         with ThreadPoolExecutor(1) as worker:
             waiting = [worker.submit(make) for _ in range(4)]
@@ -139,12 +139,10 @@ class Training:
         optimiser = build_optimiser(self._recipe, epochs * self._steps_per_epoch, share_of_rate)
         optimiser.build(weights)
 
-        def step(inputs: Any, steering: Any, corridor: Any, twins: int) -> Any:
+        def step(inputs: Any, *labels: Any) -> Any:
             with tf.GradientTape() as tape:
                 outputs = self._network(inputs, training=True)
-                error, loss = steering_error_and_loss(
-                    self._recipe, outputs, steering, corridor, twins
-                )
+                error, loss = steering_error_and_loss(self._recipe, outputs, *labels)
             gradients = tape.gradient(loss, weights, unconnected_gradients="zero")
             optimiser.apply(gradients, weights)
             return error

@@ -28,6 +28,10 @@ class Views:
         twist_per_m=0.012,
     )
     repainted_share: float = 0.5
+    # Hairpins cannot be repainted, so there the plain views must teach recovery from wide angles.
+    winding_yaw_gain: float = 2.5
+    # A network hedges less in sharp bends that it has seen, and a full boost would cut corners.
+    winding_unboosted_share: float = 0.5
     mark_corridor: bool = False
 
 

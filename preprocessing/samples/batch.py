@@ -12,3 +12,4 @@ class Batch:
     rows: Indices  # Among the rows of all the recordings together.
     twins: int = 0  # Images i and twins + i show one pose, warped from different cameras.
     corridor: Floats | None = None
+    unboosted: Floats | float = 0.0  # The part of the steering that a bend boost leaves alone.

@@ -1,6 +1,7 @@
 """Views from poses that were never driven, labelled by the path that the driver took."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -44,9 +45,8 @@ class ImaginedViews:
                 "There is nothing to learn from: the car never drives 8 m forward without a gap "
                 "in the recording. Record at least one whole lap."
             )
-        labels = self._car.steering_toward(paths.aim_right_m, paths.aim_ahead_m).mean(axis=1)
-        chances = np.zeros(len(labels))
-        chances[paths.known] = balanced_chances(labels[paths.known], balance)
+        chances = np.zeros(len(paths.known))
+        chances[paths.known] = balanced_chances(paths.steering[paths.known], balance)
         self._cumulative = chances.cumsum()
         self._cumulative_paintable = (chances * paths.curve_fits).cumsum()
         self._rays = self._camera.rays(transform.rows, transform.size)
@@ -56,7 +56,7 @@ class ImaginedViews:
         share = self._settings.repainted_share if self._cumulative_paintable[-1] else 0
         twins = round(size * (1 - share) / 2)
         rows = self.rows.draw(twins, self._cumulative)
-        situations = Situations.draw(twins, self._settings.plain, self._rng)
+        situations, unboosted = self._plain_situations(rows)
         ground, steering, marks = self._imagine(rows, situations)
         sides = np.array(self.rows.draw_sides(rows))
         # The first twin always comes from the camera further left, as the network sees the world.
@@ -71,7 +71,20 @@ class ImaginedViews:
             images = self._repaint(bare, ground, ground.across_m(self._paths.curve[rows]), sources)
             parts.append((images, steering, rows, marks))
         images, steering, rows, marks = map(np.concatenate, zip(*parts, strict=True))
-        return Batch(images, steering, rows, twins, marks if self._settings.mark_corridor else None)
+        corridors = marks if self._settings.mark_corridor else None
+        unboosted = np.concatenate([unboosted, unboosted, np.zeros(painted)], dtype=np.float32)
+        return Batch(images, steering, rows, twins, corridors, unboosted)
+
+    def _plain_situations(self, rows: Indices) -> tuple[Situations, Floats]:
+        """A situation for each row, and the part of its steering that is not to be boosted."""
+        settings, winding = self._settings, self._paths.winding[rows]
+        drawn = Situations.draw(len(rows), settings.plain, self._rng)
+        yaw_gain = np.where(winding, settings.winding_yaw_gain, 1).astype(np.float32)
+        bend = self._paths.steering[rows] * drawn.mirror[:, 0]
+        return (
+            replace(drawn, yaw_rad=drawn.yaw_rad * yaw_gain[:, None]),
+            bend * winding * settings.winding_unboosted_share,
+        )
 
     def _load(self, recording: Recording, row: int, side: Side) -> Pixels:
         return recording.frame(row, side, half_size=True)[: self._camera.bonnet_row // 2]

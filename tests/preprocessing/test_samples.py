@@ -110,3 +110,20 @@ def test_a_flat_frame_gives_a_finite_input(scaling):
     network_input = Transform(size=(80, 32), scaling=scaling)(np.zeros((160, 320, 3), np.uint8))
     assert (network_input.shape, network_input.dtype) == ((32, 80, 3), np.float32)
     assert np.isfinite(network_input).all()
+
+
+def test_only_the_winding_part_of_a_recording_counts_as_winding(tmp_path):
+    one_sharp_bend = ["0.05,1,0,20"] * 350 + ["0.6,1,0,20"] * 40 + ["0.05,1,0,20"] * 350
+    write_recording(tmp_path, one_sharp_bend + ["0.6,1,0,20"] * 400)
+    winding = PathsAhead.of(read_recording(tmp_path)).winding
+    assert not winding[:500].any()
+    assert winding[740:].all()
+
+
+@pytest.mark.parametrize(("steering", "unboosted"), [(0.1, 0), (0.6, 0.3)])
+def test_half_of_a_winding_roads_own_bend_is_not_boosted(tmp_path, steering, unboosted):
+    write_recording(tmp_path, [f"{steering},1,0,20"] * 200)
+    batch = first_batch(read_recording(tmp_path), DEFAULT.augmentation)
+    plain = slice(2 * batch.twins)
+    assert np.median(np.abs(batch.unboosted[plain])) == pytest.approx(unboosted, abs=0.02)
+    assert (batch.unboosted * batch.steering).mean() >= unboosted * 0.3  # Mirrored with the view.
