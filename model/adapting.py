@@ -42,7 +42,7 @@ def with_backbone(recipe: Recipe) -> Recipe:
         recipe,
         architecture=replace(recipe.architecture, backbone=True, convolutions=((32, 1, 1),)),
         transform=replace(recipe.transform, size=(128, 48), scaling="none"),
-        epochs=4,
+        epochs=16,
         steps_per_epoch=150,
         batch_size=32,
         optimiser="adam",
