@@ -28,16 +28,17 @@ def video_writer(
     ):
         options = {"crf": str(quality), "preset": "superfast", "bf": "0"}
         stream = container.add_stream("libx264", Fraction(fps).limit_denominator(1001), options)
-        stream.pix_fmt, stream.time_base, stream.thread_type = "yuv420p", _TICK, "FRAME"
-        stream.codec_context.time_base = _TICK
+        codec = stream.codec_context
+        codec.pix_fmt, codec.thread_type = "yuv420p", "FRAME"
+        stream.time_base = codec.time_base = _TICK
         last_tick = -1
 
         def add(frame: Pixels, time_s: float) -> None:
             nonlocal last_tick
             if last_tick < 0:
-                stream.height, stream.width = (side + side % 2 for side in frame.shape[:2])
-            if frame.shape[:2] != (stream.height, stream.width):
-                frame = cv2.resize(frame, (stream.width, stream.height))
+                codec.height, codec.width = (side + side % 2 for side in frame.shape[:2])
+            if frame.shape[:2] != (codec.height, codec.width):
+                frame = cv2.resize(frame, (codec.width, codec.height))
             planes = cv2.cvtColor(frame, cv2.COLOR_RGB2YUV_I420)
             picture = av.VideoFrame.from_numpy_buffer(planes, "yuv420p")  # type: ignore[arg-type]
             picture.pts = last_tick = max(round(time_s / _TICK), last_tick + 1)
