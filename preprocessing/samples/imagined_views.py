@@ -62,18 +62,19 @@ class ImaginedViews:
         # The first twin always comes from the camera further left, as the network sees the world.
         lens_right_m = np.array(self._camera.offsets_m)[sides] * situations.mirror.T
         sides = np.take_along_axis(sides, lens_right_m.argsort(axis=0), axis=0)
-        parts = [(self._look(ground, rows, each)[0], steering, rows, marks) for each in sides]
+        parts = [
+            (self._look(ground, rows, each)[0], steering, rows, marks, unboosted) for each in sides
+        ]
         if painted := size - 2 * twins:
             rows = self.rows.draw(painted, self._cumulative_paintable)
             situations = Situations.draw(painted, self._settings.repainted, self._rng)
             ground, steering, marks = self._imagine(rows, situations)
             bare, sources = self._look(ground, rows, self.rows.draw_sides(rows)[0])
             images = self._repaint(bare, ground, ground.across_m(self._paths.curve[rows]), sources)
-            parts.append((images, steering, rows, marks))
-        images, steering, rows, marks = map(np.concatenate, zip(*parts, strict=True))
+            parts.append((images, steering, rows, marks, np.zeros(painted)))
+        images, steering, rows, marks, unboosted = map(np.concatenate, zip(*parts, strict=True))
         corridors = marks if self._settings.mark_corridor else None
-        unboosted = np.concatenate([unboosted, unboosted, np.zeros(painted)], dtype=np.float32)
-        return Batch(images, steering, rows, twins, corridors, unboosted)
+        return Batch(images, steering, rows, twins, corridors, unboosted.astype(np.float32))
 
     def _plain_situations(self, rows: Indices) -> tuple[Situations, Floats]:
         """A situation for each row, and the part of its steering that is not to be boosted."""
