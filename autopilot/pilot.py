@@ -44,6 +44,7 @@ class Cruise:
 
     speed_mps: float = DEFAULT_SPEED_MPH * MPS_PER_MPH
     stopped: bool = False
+    coasting: bool = False  # No pedal at all.
 
 
 class Pilot:
@@ -64,12 +65,17 @@ class Pilot:
         if telemetry.frame is not None:
             brake = self._brake if telemetry.brake is None else telemetry.brake
             readings = Readings(telemetry.speed_mps or 0.0, telemetry.throttle, brake)
-            predicted = self._driver.steer(telemetry.frame, readings)
-            if math.isfinite(predicted):
-                steering = min(max(predicted, -1.0), 1.0)
+            try:
+                predicted = self._driver.steer(telemetry.frame, readings)
+            except Exception as error:  # Without a reply, the car would keep its throttle for ever.
+                problem = f"the model failed: {error}"
             else:
-                problem = f"the model's steering is {predicted}"
-        if telemetry.speed_mps is None:  # Braking at an unknown speed might reverse, so coast.
+                if math.isfinite(predicted):
+                    steering = min(max(predicted, -1.0), 1.0)
+                else:
+                    problem = f"the model's steering is {predicted}"
+        # Braking at an unknown speed might reverse.
+        if telemetry.speed_mps is None or self._cruise.coasting:
             return Command(steering, 0.0, 0.0, problem)
         target_mps = 0.0 if problem or self._cruise.stopped else self._speed_for(steering)
         throttle = self._speed_controller.throttle(telemetry.speed_mps, target_mps, self._clock())

@@ -6,6 +6,7 @@ takes rolling backwards for going too fast, brakes, and so speeds off in reverse
 
 import math
 
+from autopilot.parking import Parking
 from preprocessing.geometry.car import BRAKE_REVERSES_BELOW_MPS, DRIVE_MPS2
 
 _LONGEST_STEP_S = 0.3  # After a pause, the error has not really lasted all that time.
@@ -13,7 +14,8 @@ _HARDEST_BRAKING_MPS2 = 4.0
 _LOWEST_BRAKING_MPS = BRAKE_REVERSES_BELOW_MPS + 0.3
 _CLEARING_TAP = -0.01
 _TAP_S = 0.15
-_FAILED_BRAKING_S, _LEAST_SLOWING_MPS = 0.7, 0.4
+_LONGEST_DELAY_S = 0.4  # From a command to the telemetry that shows its effect.
+_WEAK_BRAKING_S, _FAILED_BRAKING_S, _LEAST_SLOWING_MPS = 0.3, 0.9, 0.4
 _STUCK_MPS, _STUCK_S = 0.2, 2.0
 _BACKING_THROTTLE, _BACKING_S, _FASTEST_BACKING_MPS = -0.7, 1.5, 1.5
 
@@ -27,8 +29,8 @@ class Pid:
     _INTEGRATE_WITHIN_MPS = 0.3
     _STEADY_MPS2 = 0.25
 
-    def __init__(self) -> None:
-        self._integral_mps2 = 0.0
+    def __init__(self, uphill_mps2: float = 0.0) -> None:
+        self._integral_mps2 = uphill_mps2
         self._smoothed_mps: float | None = None
 
     def update(self, speed_mps: float, target_mps: float, step_s: float, lowest: float) -> float:
@@ -56,6 +58,26 @@ def _pedal_for(acceleration_mps2: float) -> float:
     return acceleration_mps2 / 200 + min(acceleration_mps2 + 2, 0) / 8
 
 
+class _Backwards:
+    """Under full throttle a reversing car slows, and gains speed only once it has turned."""
+
+    def __init__(self, speed_mps: float, now_s: float) -> None:
+        self._fastest = self._slowest = speed_mps, now_s
+        self._throttle_bites_s = now_s + _LONGEST_DELAY_S
+
+    def has_turned(self, speed_mps: float, now_s: float) -> bool:
+        if speed_mps > self._fastest[0] and now_s < self._throttle_bites_s:
+            self._fastest = self._slowest = speed_mps, now_s
+        self._slowest = min(self._slowest, (speed_mps, now_s))
+        return speed_mps < _STUCK_MPS or now_s - self._slowest[1] > _LONGEST_DELAY_S
+
+    @property
+    def uphill_mps2(self) -> float:
+        """What the slope took from the throttle. Without it, a slow car would roll back again."""
+        lost_mps, took_s = self._fastest[0] - self._slowest[0], self._slowest[1] - self._fastest[1]
+        return max(DRIVE_MPS2 - lost_mps / took_s, 0) if took_s > 0 else 0.0
+
+
 class SpeedController:
     """One car's throttle, from -1 (brake) to 1."""
 
@@ -63,40 +85,36 @@ class SpeedController:
         self._pid = Pid()
         self._last_s: float | None = None
         self._braking_from: tuple[float, float] | None = None  # Time and speed.
-        self._slowest_backwards_mps: float | None = None
+        self._backwards: _Backwards | None = None
         self._brake_may_be_latched = False
-        self._slowest_stopping_mps = math.inf
-        self._stuck_s = 0.0
+        self._parking: Parking | None = None
+        self._pedal = self._stuck_s = 0.0
         self._attempts_to_free = 0
         self._override = (0.0, -math.inf)  # A throttle, and until when.
 
     def throttle(self, speed_mps: float, target_mps: float, now_s: float) -> float:
         step_s = 0.0 if self._last_s is None else min(max(now_s - self._last_s, 0), _LONGEST_STEP_S)
         self._last_s = now_s
-        if self._still_going_backwards(speed_mps):
-            return 1.0
-        if target_mps > 0:
-            self._slowest_stopping_mps = math.inf
-            self._free_if_held(speed_mps, step_s, now_s)
-            if now_s < self._override[1] and speed_mps < _FASTEST_BACKING_MPS:
-                return self._override[0]
-        lowest_mps2 = -_HARDEST_BRAKING_MPS2 if speed_mps > _LOWEST_BRAKING_MPS else 0.0
-        wanted_mps2 = lowest_mps2
-        if target_mps > 0:
-            wanted_mps2 = self._pid.update(speed_mps, target_mps, step_s, lowest_mps2)
-        self._watch_braking(wanted_mps2, speed_mps, now_s)
-        if not target_mps and not wanted_mps2:
-            return self._creep_to_a_halt(speed_mps)
-        return _pedal_for(wanted_mps2)
+        if self._still_going_backwards(speed_mps, now_s):
+            self._parking, self._pedal = None, 1.0
+        elif target_mps > 0:
+            self._parking, self._pedal = None, self._cruise(speed_mps, target_mps, step_s, now_s)
+        else:
+            self._parking = self._parking or Parking(self._pedal, speed_mps, now_s)
+            self._pedal = self._parking.throttle(speed_mps, now_s)
+            self._watch_braking(min(self._pedal, 0) * _HARDEST_BRAKING_MPS2, speed_mps, now_s)
+        return self._pedal
 
-    def _creep_to_a_halt(self, speed_mps: float) -> float:
-        """Only reverse slows a slow car. It is used for as long as it does slow it."""
-        self._pid = Pid()
-        if speed_mps > self._slowest_stopping_mps + 0.05 or speed_mps < _STUCK_MPS:
-            self._slowest_stopping_mps = -math.inf
-            return 0.0
-        self._slowest_stopping_mps = min(self._slowest_stopping_mps, speed_mps)
-        return -min(0.7 * speed_mps, 1.0)
+    def _cruise(self, speed_mps: float, target_mps: float, step_s: float, now_s: float) -> float:
+        self._free_if_held(speed_mps, step_s, now_s)
+        if now_s < self._override[1] and speed_mps < _FASTEST_BACKING_MPS:
+            return self._override[0]
+        lowest_mps2 = -_HARDEST_BRAKING_MPS2 if speed_mps > _LOWEST_BRAKING_MPS else 0.0
+        wanted_mps2 = self._pid.update(speed_mps, target_mps, step_s, lowest_mps2)
+        self._watch_braking(wanted_mps2, speed_mps, now_s)
+        if self._braking_from and now_s - self._braking_from[0] > _WEAK_BRAKING_S:
+            return -1.0  # Down a steep hill, nothing less is sure to slow it.
+        return _pedal_for(wanted_mps2)
 
     def _watch_braking(self, wanted_mps2: float, speed_mps: float, now_s: float) -> None:
         """Hard braking slows a car on any road. If it does not, the car is going backwards."""
@@ -107,17 +125,12 @@ class SpeedController:
         elif self._braking_from is None or speed_mps < self._braking_from[1] - _LEAST_SLOWING_MPS:
             self._braking_from = (now_s, speed_mps)
         elif now_s - self._braking_from[0] > _FAILED_BRAKING_S:
-            self._braking_from, self._slowest_backwards_mps = None, speed_mps
+            self._braking_from, self._backwards = None, _Backwards(speed_mps, now_s)
 
-    def _still_going_backwards(self, speed_mps: float) -> bool:
-        """Under full throttle a reversing car slows, and gains speed only once it has turned."""
-        if self._slowest_backwards_mps is None:
-            return False
-        self._slowest_backwards_mps = min(self._slowest_backwards_mps, speed_mps)
-        if speed_mps > 1 and speed_mps < self._slowest_backwards_mps + 0.5:
-            return True
-        self._slowest_backwards_mps, self._pid = None, Pid()
-        return False
+    def _still_going_backwards(self, speed_mps: float, now_s: float) -> bool:
+        if self._backwards and self._backwards.has_turned(speed_mps, now_s):
+            self._pid, self._backwards = Pid(self._backwards.uphill_mps2), None
+        return self._backwards is not None
 
     def _free_if_held(self, speed_mps: float, step_s: float, now_s: float) -> None:
         """A brake applied above 5 mph stays on below it until tapped. A wall needs backing off."""

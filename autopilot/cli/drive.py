@@ -1,13 +1,10 @@
 """`autopilot drive`."""
 
 import argparse
-import signal
 import socket
 import sys
-import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 
 import cv2
 
@@ -19,6 +16,7 @@ from autopilot.reports.dashboard import lazy_dashboard
 from autopilot.server import transport
 from autopilot.server.app import build_application
 from autopilot.server.session import Session
+from autopilot.server.shutdown import Shutdown
 from autopilot.server.status import StatusLine
 from autopilot.server.wire import SIMULATOR_PORT
 from model.loading import ModelFile
@@ -48,23 +46,24 @@ def run(arguments: argparse.Namespace) -> None:
         pages = lazy_dashboard(session, driver, model.saliency(card), path.name)
         application = build_application(driver, session, pages, arguments.host)
         address = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
-        with _stop_on_signal() as stop, ThreadPoolExecutor(1) as practice:
+        shutdown = Shutdown(session)
+        with shutdown.on_signals(), ThreadPoolExecutor(1) as practice:
             if folder:
                 session.start_recording(folder)
             status.say(
                 f"Driving {path} at {speed_mph:g} mph. Dashboard: http://{address}/  Ctrl-C stops."
             )
-            lapping = practice.submit(lap, stop) if lap else None
+            lapping = practice.submit(lap, shutdown) if lap else None
 
             def keep_going() -> bool:
                 if session.connections or not lapping:
                     status.update(session)
-                return not lapping.done() if lapping else not stop.is_set()
+                return not (lapping.done() if lapping else shutdown.is_complete())
 
             try:
                 transport.serve(listener, application, keep_going)
             finally:
-                stop.set()
+                shutdown.request()
                 session.finish_recording()
                 status.close()
     if lapping:
@@ -83,35 +82,18 @@ def _listen(arguments: argparse.Namespace) -> socket.socket:
 
 def _practice_lap(
     arguments: argparse.Namespace, session: Session, address: tuple[str, int]
-) -> Callable[[threading.Event], str]:
+) -> Callable[[Shutdown], str]:
     # Imported late, for a faster start.
     from autopilot.simulator.practice.socket_lap import drive_over_socket
     from autopilot.simulator.practice.world import World
 
     world = World(arguments.seed, arguments.look, session.cruise.speed_mps)
 
-    def lap(stop: threading.Event) -> str:
+    def lap(shutdown: Shutdown) -> str:
         def keep_going() -> bool:
             world.target_mps = 0 if session.cruise.stopped else session.cruise.speed_mps
-            return not stop.is_set()
+            return not shutdown.is_requested
 
         return drive_over_socket(world, address, arguments.laps, keep_going=keep_going).describe()
 
     return lap
-
-
-@contextmanager
-def _stop_on_signal() -> Iterator[threading.Event]:
-    """A KeyboardInterrupt could land inside Engine.IO, which swallows every exception."""
-    stop = threading.Event()
-    numbers = [
-        getattr(signal, name)
-        for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
-        if hasattr(signal, name)
-    ]
-    earlier = [signal.signal(number, lambda *_: stop.set()) for number in numbers]
-    try:
-        yield stop
-    finally:
-        for number, handler in zip(numbers, earlier, strict=True):
-            signal.signal(number, handler)

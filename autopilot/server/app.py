@@ -5,7 +5,7 @@ from wsgiref.types import WSGIApplication
 
 import socketio
 
-from autopilot.pilot import Command, Pilot
+from autopilot.pilot import Pilot
 from autopilot.server.dialect import SimulatorSocketIO
 from autopilot.server.origins import same_origin_only
 from autopilot.server.session import Session
@@ -39,10 +39,7 @@ def build_application(
     def steer(sid: str, data: Any) -> None:
         started_s = session.clock()
         telemetry = read_telemetry(data, driver.transform.frame_size)
-        try:
-            command = pilots[sid].drive(telemetry)
-        except Exception as error:  # Without a reply, the car would keep its throttle for ever.
-            command = Command(telemetry.steering, 0.0, problem=f"the model failed: {error}")
+        command = pilots[sid].drive(telemetry)
         server.emit("steer", write_command(command), to=sid)
         session.answered(sid, telemetry, command, session.clock() - started_s)
 

@@ -41,6 +41,7 @@ class Session:
         self._heard_s = -float("inf")
         self._manual = False
         self._warnings: set[str] = set()
+        self._driven: dict[str, tuple[float, float]] = {}  # Each car's speed, and when.
 
     @property
     def state(self) -> str:
@@ -49,6 +50,11 @@ class Session:
         if self.clock() - self._heard_s > _SILENT_AFTER_S:
             return "silent"
         return "manual" if self._manual else "driving"
+
+    def speeds_mps(self) -> dict[str, float]:
+        """Of every car that we are driving now."""
+        since_s = self.clock() - _SILENT_AFTER_S
+        return {car: speed for car, (speed, time_s) in self._driven.items() if time_s > since_s}
 
     def warn_once(self, message: str) -> None:
         if message not in self._warnings and len(self._warnings) < _MOST_WARNINGS:
@@ -60,6 +66,7 @@ class Session:
 
     def disconnected(self, car: str) -> None:
         self.connections -= 1
+        self._driven.pop(car, None)
         if car == self._followed:
             self._followed = None
 
@@ -68,6 +75,7 @@ class Session:
             self._manual = True
 
     def answered(self, car: str, telemetry: Telemetry, command: Command, reply_s: float) -> None:
+        self._driven[car] = telemetry.speed_mps or 0.0, self.clock()
         if command.problem:
             self.warn_once(f"Slowing down: {command.problem}.")
         if not self._follows(car):

@@ -9,9 +9,11 @@ from numpy.typing import ArrayLike
 from preprocessing.arrays import Floats
 
 MPS_PER_MPH = 0.44704
+PHYSICS_STEP_S = 0.02
 # Below this speed the simulator's brake pedal drives the car backwards.
 BRAKE_REVERSES_BELOW_MPS = 5 * MPS_PER_MPH
 DRIVE_MPS2 = 5.45  # At full throttle, fitted to real logs.
+REVERSE_MPS2 = 1.7  # What the whole brake pedal gives a slow car.
 
 
 @dataclass(frozen=True)

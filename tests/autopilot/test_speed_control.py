@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from autopilot.pilot import Cruise, Pilot, Telemetry
-from autopilot.simulator.practice.vehicle import PHYSICS_STEP_S, Vehicle
+from autopilot.simulator.practice.vehicle import Vehicle
 from autopilot.speed_control import SpeedController
 from model.driver import Driver
-from preprocessing.geometry.car import MPS_PER_MPH
+from preprocessing.geometry.car import MPS_PER_MPH, PHYSICS_STEP_S
 from preprocessing.transform import Transform
 
 
@@ -59,10 +59,10 @@ def test_it_never_runs_away_in_reverse(start_mph, target_mph):
 
 
 @pytest.mark.parametrize("rate", [10, 30, 120])
-def test_stopping_does_not_turn_into_reversing(rate):
-    speeds_mph = drive(0, rate=rate, car=Vehicle(velocity_mps=9), seconds=8)
-    assert speeds_mph.min() > -0.5
-    assert abs(speeds_mph[-1]) < 0.5
+@pytest.mark.parametrize("start_mph", [-3, 0])
+def test_a_slow_car_pulls_away_up_the_steepest_hill(rate, start_mph):
+    speeds_mph = drive(3, rate=rate, slope=0.3, car=Vehicle(velocity_mps=start_mph * MPS_PER_MPH))
+    assert speeds_mph[-1] == pytest.approx(3, abs=0.5)
 
 
 def test_it_frees_a_car_whose_brake_is_latched():

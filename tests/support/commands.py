@@ -39,10 +39,10 @@ def wait_until(condition, seconds=30):
 class Script:
     """One of the top-level scripts, or with "-m" a module, in a process of its own."""
 
-    def __init__(self, name, *arguments, cwd, python_options=()):
+    def __init__(self, name, *arguments, cwd, python_options=(), launcher=()):
         script = name if name == "-m" else ROOT / name
         self.process = subprocess.Popen(
-            [sys.executable, *python_options, script, *map(str, arguments)],
+            [*launcher, sys.executable, *python_options, script, *map(str, arguments)],
             cwd=cwd,
             env=os.environ | {"PYTHONPATH": str(ROOT)},
             stdout=subprocess.PIPE,

@@ -7,13 +7,14 @@ from preprocessing.geometry.car import (
     BRAKE_REVERSES_BELOW_MPS,
     DRIVE_MPS2,
     MPS_PER_MPH,
+    PHYSICS_STEP_S,
+    REVERSE_MPS2,
     SIMULATOR_CAR,
 )
 
-PHYSICS_STEP_S = 0.02
 _TOP_SPEED_MPS = 30.19 * MPS_PER_MPH
 _DRAG_PER_S = 0.11
-_REVERSE_MPS2 = 1.7
+_BRAKE_MPS2 = 228.0  # What the torque of the whole pedal could hold, were there no skidding.
 _STEERING_LAG_S = 0.07
 _GRAVITY_MPS2 = 9.81
 
@@ -27,9 +28,9 @@ class Pose:
     yaw_rad: float = 0.0
 
 
-def _braking_mps2(brake: float) -> float:
-    """The brakes bite at once, and then the tyres' grip sets the limit."""
-    return min(228 * brake, 2.2 + 6 * brake, 6.5)
+def _grip_mps2(brake: float) -> float:
+    """The brakes bite at once, and then the tyres set the limit."""
+    return min(2.2 + 6 * brake, 6.5)
 
 
 @dataclass
@@ -43,19 +44,21 @@ class Vehicle:
 
     def step(self, slope: float) -> None:
         brake = max(-self.throttle, 0.0)
-        push_mps2 = DRIVE_MPS2 * max(self.throttle, 0.0) - _GRAVITY_MPS2 * slope
+        engine_mps2 = DRIVE_MPS2 * max(self.throttle, 0.0)
         # As in the simulator, a slow car keeps its last brake until the pedal is pressed again.
         if self.velocity_mps > BRAKE_REVERSES_BELOW_MPS:
             self.held_brake = brake
         elif brake:
-            self.held_brake = 0.0
-            push_mps2 -= _REVERSE_MPS2 * brake
+            self.held_brake, engine_mps2 = 0.0, -REVERSE_MPS2 * brake
+        # Both torques act on the wheel, so only what is left of the greater reaches the road.
+        holding_mps2 = _BRAKE_MPS2 * self.held_brake
+        cancelled_mps2 = min(holding_mps2, abs(engine_mps2))
+        holding_mps2 -= cancelled_mps2
+        if self.velocity_mps:
+            holding_mps2 = min(holding_mps2, _grip_mps2(self.held_brake))
+        push_mps2 = engine_mps2 - cancelled_mps2 - _GRAVITY_MPS2 * slope
         free_mps = (
             self.velocity_mps + (push_mps2 - _DRAG_PER_S * self.velocity_mps) * PHYSICS_STEP_S
-        )
-        # At a standstill the whole torque of the brake holds, with no skidding to limit it.
-        holding_mps2 = (
-            _braking_mps2(self.held_brake) if self.velocity_mps else 228 * self.held_brake
         )
         speed_mps = max(abs(free_mps) - holding_mps2 * PHYSICS_STEP_S, 0.0)
         self.velocity_mps = math.copysign(min(speed_mps, _TOP_SPEED_MPS), free_mps)

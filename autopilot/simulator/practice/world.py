@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from autopilot.simulator.practice.circuit import HALF_WIDTH_M, make_circuit
 from autopilot.simulator.practice.looks import LOOKS
 from autopilot.simulator.practice.renderer import Renderer
-from autopilot.simulator.practice.vehicle import PHYSICS_STEP_S, Pose, Vehicle
+from autopilot.simulator.practice.vehicle import Pose, Vehicle
 from preprocessing.errors import InputError
 from preprocessing.frames import encode_frame
 from preprocessing.geometry.camera import Side
-from preprocessing.geometry.car import MPS_PER_MPH, SIMULATOR_CAR
+from preprocessing.geometry.car import MPS_PER_MPH, PHYSICS_STEP_S, SIMULATOR_CAR
 
 _WHEEL_OFF_ROAD_M = HALF_WIDTH_M - SIMULATOR_CAR.width_m / 2
 _GIVE_UP_AFTER_S = 20.0

@@ -1,10 +1,22 @@
 import math
+import signal
+import time
 
 import av
 import pytest
 
+from autopilot.simulator.practice.vehicle import Vehicle
+from preprocessing.geometry.car import MPS_PER_MPH, PHYSICS_STEP_S
 from preprocessing.recordings.reader import read_recording
-from tests.support.commands import SHIPPED_MODEL, Script, Server, ask, autopilot, json_lines
+from tests.support.commands import (
+    SHIPPED_MODEL,
+    WINDOWS,
+    Script,
+    Server,
+    ask,
+    autopilot,
+    json_lines,
+)
 from tests.support.data import road_jpeg
 from tests.support.old_models import mean_model
 
@@ -22,6 +34,56 @@ def test_ctrl_c_keeps_every_frame_and_writes_the_video(tmp_path):
     assert run.steering == pytest.approx(steering, abs=1e-4)
     with av.open(tmp_path / "my runs" / "ü.mp4") as video:
         assert len(list(video.decode())) == len(jpegs)
+
+
+def drive_until_the_server_goes(server, car, slope, signals):
+    """In real time, as the simulator does. The signals come one by one, from the tenth frame on."""
+    jpeg = road_jpeg()
+    with server.connect() as client:
+        stepped_s, pending = time.perf_counter(), [None] * 10 + signals
+        while True:
+            if pending and (number := pending.pop(0)):
+                server.process.send_signal(number)
+            try:
+                car.throttle = ask(client, jpeg, abs(car.velocity_mps) / MPS_PER_MPH)[1]
+            except ConnectionError:
+                return
+            time.sleep(0.03)
+            while stepped_s < time.perf_counter():
+                car.step(slope)
+                stepped_s += PHYSICS_STEP_S
+
+
+@pytest.mark.skipif(WINDOWS, reason="Ctrl-C cannot be sent to a single process on Windows")
+@pytest.mark.parametrize("slope", [-0.2, 0.2])
+def test_ctrl_c_leaves_the_car_parked_on_a_hill(tmp_path, slope):
+    car = Vehicle(velocity_mps=8)
+    with Server(SHIPPED_MODEL, cwd=tmp_path) as server:
+        drive_until_the_server_goes(server, car, slope, [signal.SIGINT])
+        assert server.finish() == 0
+    left_at = car.pose
+    for _ in range(500):
+        car.step(slope)
+    assert (car.pose, car.throttle) == (left_at, 0)
+
+
+@pytest.mark.skipif(WINDOWS, reason="Ctrl-C cannot be sent to a single process on Windows")
+def test_a_second_ctrl_c_does_not_wait_and_leaves_no_pedal_down(tmp_path):
+    car = Vehicle(velocity_mps=13)
+    with Server(SHIPPED_MODEL, "--speed", 30, cwd=tmp_path) as server:
+        drive_until_the_server_goes(server, car, 0, [signal.SIGINT, None, None, signal.SIGINT])
+        assert server.finish() == 0
+    assert car.throttle == 0
+    assert car.velocity_mps > 3
+
+
+@pytest.mark.skipif(WINDOWS, reason="Windows has no hang-up signal")
+def test_nohup_keeps_the_server_alive_through_a_hang_up(tmp_path):
+    with Server(SHIPPED_MODEL, cwd=tmp_path, launcher=["nohup"]) as server:
+        server.process.send_signal(signal.SIGHUP)
+        time.sleep(1)
+        with server.connect() as client:
+            assert ask(client, road_jpeg())[1] > 0
 
 
 def test_a_models_second_start_needs_no_tensorflow(server, tmp_path):

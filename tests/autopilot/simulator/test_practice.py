@@ -26,10 +26,10 @@ def test_circuits_close_and_have_every_kind_of_bend(seed):
     assert np.array_equal(circuit.points_m, make_circuit(seed).points_m)
 
 
-def run(car, seconds, throttle):
+def run(car, seconds, throttle, slope=0):
     car.throttle = throttle
     for _ in range(round(seconds * 50)):
-        car.step(slope=0)
+        car.step(slope)
     return car.velocity_mps / MPS_PER_MPH
 
 
@@ -43,6 +43,12 @@ def test_the_car_has_the_simulators_top_speed_brakes_and_quirks():
     assert run(latched, 5, 1) == 0
     run(latched, 0.1, -0.1)
     assert run(latched, 1, 1) > 5
+
+
+@pytest.mark.parametrize("slope", [-0.3, 0, 0.3])
+def test_a_latched_brake_beats_the_throttle_of_a_moving_car(slope):
+    car = Vehicle(velocity_mps=4 * MPS_PER_MPH, held_brake=0.25)
+    assert run(car, 5, 1, slope) == 0
 
 
 @pytest.mark.parametrize(("seed", "look"), list(enumerate(LOOKS)))
