@@ -1,6 +1,7 @@
 """Writes a recording row by row, so that whatever was written can be read after any crash."""
 
 import itertools
+import math
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,6 +14,8 @@ from preprocessing.recordings.frame_names import ms_from_name, stamp_from_ms
 from preprocessing.recordings.log_numbers import Controls
 from preprocessing.recordings.manifest import MANIFEST_NAME, Manifest
 from preprocessing.recordings.storage import Folder
+
+_PAUSE_MS = 1000  # Long enough that no path is drawn across it.
 
 
 class RecordingWriter:
@@ -36,7 +39,8 @@ class RecordingWriter:
         self._log.seek(max(self._log.seek(0, os.SEEK_END) - 300, 0))
         tail = self._log.read().decode(errors="replace")
         self._line_is_open = bool(tail) and not tail.endswith("\n")
-        self.last_ms = ms_from_name(tail.strip().rpartition("\n")[2]) or 0
+        self._last_ms = ms_from_name(tail.strip().rpartition("\n")[2]) or 0
+        self._clock_ms, self._shift_ms = math.inf, 0
 
     def write(self, time_ms: int, jpegs: Sequence[bytes], controls: Controls) -> None:
         """One frame is named as the course's script does it, three as the simulator does."""
@@ -44,8 +48,11 @@ class RecordingWriter:
         if len(jpegs) > 1:
             (self.folder / "IMG").mkdir(exist_ok=True)
             patterns = [f"IMG/{side.name.lower()}_{{}}.jpg" for side in Side]
-        for free_ms in itertools.count(max(time_ms, self.last_ms + 1)):
-            self.last_ms = free_ms
+        if time_ms < self._clock_ms:  # A new run, or a clock set back: carry on after a pause.
+            self._shift_ms = max(self._last_ms + _PAUSE_MS - time_ms, 0)
+        self._clock_ms = time_ms
+        for free_ms in itertools.count(max(time_ms + self._shift_ms, self._last_ms + 1)):
+            self._last_ms = free_ms
             names = [pattern.format(stamp_from_ms(free_ms)) for pattern in patterns]
             try:
                 for name, jpeg in zip(names, jpegs, strict=True):

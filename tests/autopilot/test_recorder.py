@@ -73,3 +73,13 @@ def test_a_full_disk_is_reported_once(tmp_path, monkeypatch):
     assert "3 were dropped" in recorder.close()
     assert len(said) == 1
     assert "No space" in said[0]
+
+
+def test_frames_keep_their_spacing_after_the_clock_is_set_back(tmp_path):
+    for run_s in ([0, 0.125, -3600, -3599.875, -3599.75], [-7200, -7199.875]):
+        recorder = Recorder(tmp_path, pytest.fail, clock=iter(NOON_S + s for s in run_s).__next__)
+        show(recorder, *[0, 2, 0, 2, 0][: len(run_s)])
+        recorder.close()
+    run = read_recording(tmp_path)
+    assert run.step_s == pytest.approx([0.125, 0, 0.125, 0.125, 0, 0.125, 0])
+    assert sorted(run.time_s) == list(run.time_s)

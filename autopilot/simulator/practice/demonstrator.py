@@ -28,7 +28,7 @@ def record_laps(
     rng = np.random.default_rng(seed)
     controller = SpeedController()
     writer = RecordingWriter(folder, Manifest(driver="built-in"))
-    start_ms = max(int(time.time() * 1000), writer.last_ms + _PAUSE_MS)
+    start_ms = int(time.time() * 1000)
     try:
         row = 0
         while not world.is_over(laps):
