@@ -21,6 +21,10 @@ _FIRST_TRAINING_SEED, _FIRST_SCORING_SEED = 100, 200
 _SKIPS_SHOWN = 5
 
 
+def is_practice(track: str) -> bool:
+    return track == PRACTICE and not (Path(track).exists() or (RECORDINGS / track).exists())
+
+
 @contextmanager
 def open_tracks(
     tracks: Sequence[str], rows: slice = slice(None), *, for_training: bool = False
@@ -29,11 +33,11 @@ def open_tracks(
         recordings = []
         for track in dict.fromkeys(tracks):
             source: str | Path = track
-            if track == PRACTICE and not (Path(track).exists() or (RECORDINGS / track).exists()):
+            if is_practice(track):
                 source = Path(cleanup.enter_context(tempfile.TemporaryDirectory()))
                 _record_practice(source, for_training=for_training)
             recordings.append(replace(read_recording(source, rows), name=track))
-            _report_skips(recordings[-1])
+            _report_reading(recordings[-1])
         yield recordings
 
 
@@ -44,7 +48,9 @@ def _record_practice(folder: Path, *, for_training: bool) -> None:
         record_laps(World(seed, look, Cruise().speed_mps), folder, 1, seed, recoveries=for_training)
 
 
-def _report_skips(recording: Recording) -> None:
+def _report_reading(recording: Recording) -> None:
+    for finding in recording.findings:
+        say(f"{recording.name}: {finding.what}")
     for what, skips in (
         ("rows", recording.skipped),
         ("side images", recording.skipped_side_images),

@@ -6,17 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from preprocessing.geometry.car import MPS_PER_MPH
+from preprocessing.recordings.findings import Finding
 from preprocessing.recordings.recording import Recording
 
 _STRAIGHT_RAD = 0.009  # 0.02 of the simulator's lock.
 _ONE_LAP_S = 75
-
-
-@dataclass(frozen=True)
-class Finding:
-    kind: str
-    what: str
-    advice: str
 
 
 @dataclass(frozen=True)
@@ -38,9 +32,10 @@ class Summary:
 
     @property
     def headline(self) -> str:
+        extent = f"{self.seconds:.0f} s and {self.distance_m / 1000:.1f} km "
         return (
-            f"{self.rows:,} rows ({self.skipped} skipped), {self.seconds:.0f} s and "
-            f"{self.distance_m / 1000:.1f} km at a mean {self.speed_mph_mean:.1f} mph; "
+            f"{self.rows:,} rows ({self.skipped} skipped), {extent if self.seconds else ''}"
+            f"at a mean {self.speed_mph_mean:.1f} mph; "
             f"mean steering {self.steering_mean:+.3f}, deviation {self.steering_deviation:.3f}."
         )
 
@@ -66,7 +61,8 @@ def summarise(recording: Recording) -> Summary:
 
 def _findings(recording: Recording) -> Iterator[Finding]:
     steering = recording.steering
-    if recording.driving_s < _ONE_LAP_S:
+    yield from recording.findings
+    if recording.driving_s < _ONE_LAP_S and recording.on_path.all():
         yield Finding(
             "too-short",
             f"Too short: {recording.driving_s:.0f} s of driving is less than a lap of the lake.",
@@ -96,7 +92,7 @@ def _findings(recording: Recording) -> Iterator[Finding]:
             f"Standstill: the car is not moving in {still:.0%} of the rows, which teach nothing.",
             "Start recording once the car is rolling.",
         )
-    if (backwards := recording.reversing.mean()) > 0.005:
+    if (backwards := np.mean(recording.reversing & recording.on_path)) > 0.005:
         yield Finding(
             "reversing",
             f"Reversing: the car backs up in {backwards:.0%} of the rows, which are left out.",

@@ -20,7 +20,24 @@ _LONGEST_LINE = 4096
 _IMAGE_THEN_DELIMITER = re.compile(r"\.jpe?g[\"'\s]*?([,;\t|]|$)", re.IGNORECASE)
 _ENDS_IN_IMAGE = re.compile(r"\.jpe?g$", re.IGNORECASE)
 _CAMERA_PREFIX = re.compile(r"(?:^|[\\/])(center|left|right)[^\\/]*$", re.IGNORECASE)
-_COLUMN_WORDS = ("steer|angle", "throttle", "brake|break|reverse", "speed|mph")
+# For each number: what a heading for it must hold, then whole headings, the likeliest first.
+_HEADINGS = (
+    (
+        "steer|angle",
+        "steer(ing)?(angles?)?",
+        "(cent(er|re))?steer(ing)?(angles?)?(cent(er|re))?",
+        "angles?",
+    ),
+    ("throttle", "throttle"),
+    ("brake|break|reverse", "brakes?|break", "reverse"),
+    ("speed|mph", "speed(mph)?|mph"),
+)
+_CAMERA_HEADINGS = {
+    "center": Side.CENTER,
+    "centre": Side.CENTER,
+    "left": Side.LEFT,
+    "right": Side.RIGHT,
+}
 
 
 class LogRow(NamedTuple):
@@ -41,6 +58,7 @@ class Skipped(NamedTuple):
 class _Header:
     names: list[str]
     columns: tuple[int, ...]
+    rivals: list[str]  # Headings of which only one can be meant, with nothing to say which.
 
 
 def parse_log(text: str, name: str) -> tuple[list[LogRow], list[Skipped]]:
@@ -53,7 +71,12 @@ def parse_log(text: str, name: str) -> tuple[list[LogRow], list[Skipped]]:
             continue
         image = _IMAGE_THEN_DELIMITER.search(line[:_LONGEST_LINE])
         if image is None and (found := _read_header(line[:_LONGEST_LINE])):
-            header = found
+            if (header := found).rivals:
+                raise InputError(
+                    f"{name} is ambiguous: line {number} has the columns "
+                    f"{' and '.join(found.rivals)}. Rename the one to use, so that there is just "
+                    "one each of steering, throttle, brake and speed."
+                )
         elif image is not None or rows or skipped:  # Text above the first row is a title.
             try:
                 if image is None or len(line) > _LONGEST_LINE:
@@ -81,13 +104,19 @@ def _split(line: str, delimiter: str) -> list[str]:
 
 def _read_header(line: str) -> _Header | None:
     names = _split(line.lower(), max(",;\t|", key=line.count))
-    columns = []
-    for words in _COLUMN_WORDS:
-        matches = [column for column, name in enumerate(names) if re.search(words, name)]
-        if not matches:
+    letters = [re.sub("[^a-z]", "", name) for name in names]
+    columns, rivals = [], list[str]()
+    for word, *headings in _HEADINGS:
+        tiers = (
+            [column for column, name in enumerate(letters) if re.fullmatch(heading, name)]
+            for heading in (*headings, f".*({word}).*")
+        )
+        if not (matches := next(filter(None, tiers), None)):
             return None
         columns.append(matches[0])
-    return _Header(names, tuple(columns)) if len(set(columns)) == len(columns) else None
+        if len(matches) > 1:
+            rivals = [names[column] for column in matches]
+    return _Header(names, tuple(columns), rivals) if len(set(columns)) == len(columns) else None
 
 
 def _read_row(
@@ -99,15 +128,18 @@ def _read_row(
     images = [column for column, cell in enumerate(cells) if _ENDS_IN_IMAGE.search(cell)]
     if not 1 <= len(images) <= len(Side):
         raise RowError(f"expected one to three images, found {len(images)}")
+    if header and len(cells) != len(header.names):
+        header = None
     paths = ["", "", ""]
     for position, column in enumerate(images):
         named = _CAMERA_PREFIX.search(cells[column])
-        side = Side[named[1].upper()] if named else Side(position)
+        headed = _CAMERA_HEADINGS.get(header.names[column] if header else "", Side(position))
+        side = Side[named[1].upper()] if named else headed
         paths[Side(position) if paths[side] else side] = cells[column]
     if not paths[Side.CENTER]:
         raise RowError("the row names no centre image")
     named_cells = {}
-    if header and len(cells) == len(header.names):
+    if header:
         controls = read_controls([cells[column] for column in header.columns])
         named_cells = dict(zip(header.names, cells, strict=True))
     else:

@@ -6,6 +6,17 @@ from datetime import UTC, datetime, timedelta
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _STAMP = re.compile(r"(\d{4})_(\d\d)_(\d\d)_(\d\d)_(\d\d)_(\d\d)_(\d{3})[^/]*$")
 _ROS_STAMP = re.compile(r"(?:^|/)(\d{19})\.\w+$")  # As the real car's exports name frames.
+_AS_RECORDED = re.compile(r"(?:^|/)(center_)?\d{4}(_\d\d){5}_\d{3}\.jpg$")
+
+
+def is_as_recorded(name: str) -> bool:
+    return bool(_AS_RECORDED.search(name))
+
+
+def number_from_name(name: str) -> int:
+    """The serial number of a renamed frame, as in center_00001.jpg; 0 if there is none."""
+    numbers = re.findall(r"\d+", name.rpartition("/")[2])
+    return int(max(numbers, key=len, default="0")[-18:])
 
 
 def stamp_from_ms(time_ms: int) -> str:

@@ -1,122 +1,117 @@
 """Reads a track into a Recording, counting what had to be left out. It never writes."""
 
-import contextlib
-from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from preprocessing.errors import InputError
-from preprocessing.frames import LFS_POINTER_START, FrameError, check_frame, jpeg_size
+from preprocessing.frames import FrameError, check_frame
 from preprocessing.geometry.camera import Side
 from preprocessing.geometry.car import MPS_PER_MPH
-from preprocessing.recordings.driving_log import LogRow, Skipped, parse_log
-from preprocessing.recordings.frame_names import ms_from_name
-from preprocessing.recordings.locate import ImageFinder, Location, locate_track
-from preprocessing.recordings.manifest import MANIFEST_NAME, Manifest
-from preprocessing.recordings.real_car_logs import parse_real_car_log, real_car_signals
+from preprocessing.recordings.copies import without_copies
+from preprocessing.recordings.driving_log import LogRow, Skipped
+from preprocessing.recordings.findings import Finding
+from preprocessing.recordings.frame_names import is_as_recorded
+from preprocessing.recordings.joining import joined
+from preprocessing.recordings.locate import Location
+from preprocessing.recordings.logs import Log, left_out, read_logs
+from preprocessing.recordings.ordering import in_driving_order
 from preprocessing.recordings.recording import Recording
+from preprocessing.recordings.reversing import with_reversing_found
+from preprocessing.recordings.side_cameras import without_exchanged_sides
 
-_USUAL_STEP_MS = 100
 _REVERSE_GEAR = "2"
-_REAL_CAR_FRAME_SIZE = (640, 480)
 
 
 def read_recording(track: str | Path, rows: slice = slice(None)) -> Recording:
-    """Read a track, or only a range of its log's data rows."""
-    location = locate_track(track)
-    text = _read_text(location)
-    signals = real_car_signals(text)
-    parse = parse_log if signals is None else parse_real_car_log
-    log_rows, skipped = _within(rows, *parse(text, str(location)), location)
-    finder = ImageFinder(location)
-    if signals is None:
-        manifest = _read_manifest(location)
-    else:
-        names = (finder.find(row.paths[Side.CENTER]) for row in log_rows)
-        manifest = Manifest.of_real_car(_first_frame_size(location, names), signals)
-    kept, images, skipped_sides = [], [], []
-    for row in log_rows:
-        found = ["", "", ""]
-        for side, written in zip(Side, row.paths, strict=True):
-            if not written:
-                continue
-            name = finder.find(written)
-            problem = _image_problem(location, name, manifest.frame_size)
-            if problem is None:
-                found[side] = name
-            elif side is Side.CENTER:
-                skipped.append(Skipped(row.line, problem))
-                break
-            else:
-                skipped_sides.append(Skipped(row.line, problem))
-        else:
-            kept.append(row)
-            images.append(found)
-    skipped.sort()
+    """Read a track, or only a range of its data rows, which count on from one log to the next."""
+    logs, findings = read_logs(track)
+    total = sum(map(len, logs))
+    wanted, first = range(total)[rows], 0
+    parts, failures, used = [], [], []
+    for log in logs:
+        within = log.within(wanted, first)
+        first += len(log)
+        try:
+            if len(within):
+                parts.append(_read_rows(str(track), within, names_log=len(logs) > 1))
+                used.append(f"{log.location} ({len(parts[-1]):,} rows)")
+        except InputError as error:
+            failures.append(error)
+    if not parts:
+        raise (
+            failures[0]
+            if failures
+            else InputError(f"{track} has {total} rows, and none of them is in that range.")
+        )
+    findings += map(left_out, failures)
+    if len(parts) > 1:
+        what = f"Several logs are read as one: {', '.join(used)}."
+        findings.append(Finding("several-logs", what, "To use only one, name it."))
+    recording = joined(parts)
+    return replace(recording, findings=(*findings, *recording.findings))
+
+
+def _read_rows(name: str, log: Log, *, names_log: bool) -> Recording:
+    location = log.location
+    originals = without_copies(log.rows, str(location))
+    kept, skipped, skipped_sides = _with_usable_images(log, originals)
     if not kept:
         raise InputError(
             f"{location} has no usable row: all {len(skipped)} were skipped, "
             f"as on line {skipped[0].line}: {skipped[0].reason}."
         )
+    findings = []
+    if copies := len(log.rows) - len(originals):
+        what = (
+            f"Copies: {copies:,} rows repeat another row's moment, mirrored or otherwise, and are "
+            "left out. The rest are used as recorded."
+        )
+        findings.append(Finding("copies", what, "Training does its own mirroring."))
+    where = f" (in {location.log})" if names_log else ""
     steering, throttle, brake, speed_mph = np.array([row.controls for row in kept]).T
     recording = Recording(
-        name=str(track),
+        name=name,
         storage=location.storage,
-        manifest=manifest,
-        images=np.array(images, dtype=object),
+        manifest=log.manifest,
+        images=np.array([row.paths for row in kept], dtype=object),
         log_row=np.array([row.position for row in kept]),
-        time_s=np.array(_times_ms(kept, [each[Side.CENTER] for each in images])) / 1000,
+        time_s=np.zeros(len(kept)),
         steering=steering,
         throttle=throttle,
         brake=brake,
         speed_mps=speed_mph * MPS_PER_MPH,
-        lidar=np.array([row.lidar and finder.find(row.lidar) for row in kept], dtype=object),
-        in_reverse_gear=np.array([row.gear == _REVERSE_GEAR for row in kept]),
-        skipped=tuple(skipped),
-        skipped_side_images=tuple(skipped_sides),
+        lidar=np.array([row.lidar and location.find(row.lidar) for row in kept], dtype=object),
+        reversing=np.array([row.gear == _REVERSE_GEAR for row in kept]),
+        on_path=np.ones(len(kept), bool),
+        skipped=tuple(Skipped(line, reason + where) for line, reason in skipped),
+        skipped_side_images=tuple(Skipped(line, reason + where) for line, reason in skipped_sides),
+        findings=tuple(findings),
     )
-    # Joined logs step back in time now and then. Shuffled or sorted ones do so all along.
-    if np.count_nonzero(np.diff(recording.time_s) < 0) > max(len(recording) / 10, 2):
-        return recording.take(np.argsort(recording.time_s, kind="stable"))
-    return recording
+    # Looking at the pictures takes time, and a log as the simulator wrote it needs none of it.
+    is_edited = bool(copies) or not all(map(is_as_recorded, recording.images[:, Side.CENTER]))
+    recording = with_reversing_found(in_driving_order(recording, is_edited=is_edited))
+    return without_exchanged_sides(recording) if is_edited else recording
 
 
-def _read_manifest(location: Location) -> Manifest:
-    name = location.beside_log(MANIFEST_NAME)
-    if name not in location.names:
-        return Manifest()
-    return Manifest.from_json(location.storage.read(name), str(location.storage.path / name))
-
-
-def _first_frame_size(location: Location, names: Iterable[str]) -> tuple[int, int]:
-    for name in names:
-        with contextlib.suppress(OSError, ValueError, FrameError):
-            return jpeg_size(location.storage.read(name))
-    return _REAL_CAR_FRAME_SIZE
-
-
-def _read_text(location: Location) -> str:
-    data = location.storage.read(location.log)
-    if data.startswith(LFS_POINTER_START):
-        raise InputError(f"{location} is a Git LFS pointer; run `git lfs pull` to get the log.")
-    # Only the ASCII file names matter, so a folder name in another encoding may come out garbled.
-    return data.decode("utf-8-sig", errors="replace")
-
-
-def _within(
-    wanted: slice, rows: list[LogRow], skipped: list[Skipped], location: Location
-) -> tuple[list[LogRow], list[Skipped]]:
-    lines = sorted([row.line for row in rows] + [each.line for each in skipped])
-    if not lines:
-        raise InputError(
-            f"{location} has no row that names a .jpg image. It must be a plain CSV file "
-            "(not UTF-16 or a workbook) of three images, steering, throttle, brake and speed."
-        )
-    chosen = set(lines[wanted])
-    if not chosen:
-        raise InputError(f"{location} has {len(lines)} rows, and none of them is in that range.")
-    return [r for r in rows if r.line in chosen], [s for s in skipped if s.line in chosen]
+def _with_usable_images(
+    log: Log, rows: list[LogRow]
+) -> tuple[list[LogRow], list[Skipped], list[Skipped]]:
+    kept, skipped, skipped_sides = [], list(log.skipped), []
+    for row in rows:
+        found = list(row.paths)
+        for side, name in zip(Side, row.paths, strict=True):
+            problem = name and _image_problem(log.location, name, log.manifest.frame_size)
+            if problem and side is Side.CENTER:
+                skipped.append(Skipped(row.line, problem))
+                break
+            if problem:
+                skipped_sides.append(Skipped(row.line, problem))
+                found[side] = ""
+        else:
+            kept.append(row._replace(paths=(found[0], found[1], found[2])))
+    return kept, sorted(skipped), skipped_sides
 
 
 def _image_problem(location: Location, name: str, size: tuple[int, int]) -> str | None:
@@ -131,11 +126,3 @@ def _image_problem(location: Location, name: str, size: tuple[int, int]) -> str 
     else:
         return None
     return f"{name.rpartition('/')[2]} {problem}"
-
-
-def _times_ms(rows: list[LogRow], names: list[str]) -> list[int]:
-    """Renamed images have lost their clock, and are taken to be evenly spaced."""
-    return [
-        ms_from_name(name) or row.position * _USUAL_STEP_MS
-        for row, name in zip(rows, names, strict=True)
-    ]

@@ -10,11 +10,12 @@ from preprocessing.arrays import Flags, Floats, Indices, Pixels
 from preprocessing.errors import InputError
 from preprocessing.frames import FrameError, decode_frame
 from preprocessing.geometry.camera import Camera, Side
-from preprocessing.geometry.car import BRAKE_REVERSES_BELOW_MPS, MPS_PER_MPH
+from preprocessing.geometry.car import MPS_PER_MPH
 from preprocessing.geometry.path import Route
 from preprocessing.inputs import Readings
 from preprocessing.lidar import birds_eye_grid, points_from_scan
 from preprocessing.recordings.driving_log import Skipped
+from preprocessing.recordings.findings import Finding
 from preprocessing.recordings.manifest import Manifest
 from preprocessing.recordings.storage import Storage
 
@@ -35,19 +36,21 @@ class Recording:
     brake: Floats
     speed_mps: Floats
     lidar: Indices  # Names in the storage, empty where there is no scan.
-    in_reverse_gear: Flags
+    reversing: Flags
+    on_path: Flags  # False where the rows do not lead from one to the next, as when shuffled.
     skipped: tuple[Skipped, ...] = ()
     skipped_side_images: tuple[Skipped, ...] = ()
+    findings: tuple[Finding, ...] = ()  # What reading did with a log that was not as recorded.
 
     def __len__(self) -> int:
         return len(self.time_s)
 
+    def columns(self) -> dict[str, Floats]:
+        values = {name: getattr(self, name) for name in self.__dataclass_fields__}
+        return {name: each for name, each in values.items() if isinstance(each, np.ndarray)}
+
     def take(self, rows: Indices | Flags | slice) -> "Recording":
-        columns = {
-            name: value[rows]
-            for name in self.__dataclass_fields__
-            if isinstance(value := getattr(self, name), np.ndarray)
-        }
+        columns = {name: column[rows] for name, column in self.columns().items()}
         return replace(self, **columns)  # type: ignore[arg-type]
 
     def jpeg(self, row: int, side: Side = Side.CENTER) -> bytes:
@@ -67,7 +70,7 @@ class Recording:
 
     def readings(self, row: int, *, with_lidar: bool) -> Readings:
         """The pedals are those of the row before, which is all that a pilot can know of them."""
-        before = row if self._follows_gap[row] else row - 1
+        before = row if self.follows_gap[row] else row - 1
         lidar = self.lidar_grid(row) if with_lidar else None
         return Readings(self.speed_mps[row], self.throttle[before], self.brake[before], lidar)
 
@@ -82,44 +85,29 @@ class Recording:
         return np.asarray(self.images != "", dtype=bool)
 
     @cached_property
-    def reversing(self) -> Flags:
-        """Speed is unsigned: a car that gathers speed from rest on the brake goes backwards."""
-        if self.manifest.camera is None:  # A real car has gears for that.
-            return self.in_reverse_gear
-        gaining = np.diff(self.speed_mps, append=self.speed_mps[-1:]) > 0.01
-        flags = np.zeros(len(self), bool)
-        backwards = False
-        for row, speed_mps in enumerate(self.speed_mps):
-            if self._follows_gap[row] or (gaining[row] and self.throttle[row] > 0):
-                backwards = False
-            braking = self.brake[row] > 0 or self.throttle[row] < 0
-            if gaining[row] and braking and speed_mps < BRAKE_REVERSES_BELOW_MPS / 2:
-                backwards = True
-            flags[row] = backwards
-        return flags
-
-    @cached_property
     def moving_forward(self) -> Flags:
         is_moving = (self.speed_mps > STANDSTILL_MPS) | ("speed" not in self.manifest.signals)
         return np.asarray(is_moving & ~self.reversing)
 
     @cached_property
-    def _follows_gap(self) -> Flags:
+    def follows_gap(self) -> Flags:
         step_s = np.diff(self.time_s, prepend=-np.inf)
-        return np.asarray((step_s < 0) | (step_s > LONGEST_STEP_S))
+        is_joined = self.on_path & np.roll(self.on_path, 1)
+        return np.asarray((step_s < 0) | (step_s > LONGEST_STEP_S) | ~is_joined)
 
     @cached_property
     def stretches(self) -> list[range]:
         """Runs of rows with no gap in time and no reversing."""
         turns_round = np.diff(self.reversing, prepend=False)
-        bounds = [*np.flatnonzero(self._follows_gap | turns_round).tolist(), len(self)]
-        return [range(*pair) for pair in itertools.pairwise(bounds) if not self.reversing[pair[0]]]
+        bounds = [*np.flatnonzero(self.follows_gap | turns_round).tolist(), len(self)]
+        is_driven = self.on_path & ~self.reversing
+        return [range(*pair) for pair in itertools.pairwise(bounds) if is_driven[pair[0]]]
 
     @cached_property
     def step_s(self) -> Floats:
         """The time from each row to the next, and 0 before a gap."""
         step_s = np.diff(self.time_s, prepend=self.time_s[:1])
-        return np.append(np.where(self._follows_gap, 0, step_s)[1:], 0)
+        return np.append(np.where(self.follows_gap, 0, step_s)[1:], 0)
 
     @property
     def driving_s(self) -> float:

@@ -1,15 +1,21 @@
 """A recording's files, in a folder or a zip, addressed by paths with forward slashes."""
 
+import errno
 import os
 import zipfile
 import zlib
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Protocol
 
+import numpy as np
+
+from preprocessing.arrays import Indices
 from preprocessing.errors import InputError
 
 # Enough for data/data/IMG, without crawling a whole disk when given the wrong folder.
 _DEEPEST_FOLDER = 4
+LARGEST_FILE_BYTES = 256 * 2**20  # Of a log, that is a day's driving.
 
 
 class Storage(Protocol):
@@ -24,6 +30,12 @@ class Storage(Protocol):
 
 def _is_litter(part: str) -> bool:
     return part.startswith(".") or part == "__MACOSX"
+
+
+def _check_size(path: Path | str, size_bytes: int) -> None:
+    if size_bytes > LARGEST_FILE_BYTES:
+        limit = f"it is over the limit of {LARGEST_FILE_BYTES // 2**20} MB for a log or an image"
+        raise OSError(errno.EFBIG, limit, str(path))
 
 
 class Folder:
@@ -41,12 +53,11 @@ class Folder:
 
     def read(self, name: str) -> bytes:
         with open(os.path.join(self.path, name), "rb", buffering=0) as file:
+            _check_size(file.name, os.fstat(file.fileno()).st_size)
             return file.read()
 
 
 class Zip:
-    LARGEST_MEMBER_BYTES = 256 * 2**20
-
     def __init__(self, path: Path) -> None:
         self.path = path
         try:
@@ -60,10 +71,27 @@ class Zip:
 
     def read(self, name: str) -> bytes:
         try:
-            if self._archive.getinfo(name).file_size > self.LARGEST_MEMBER_BYTES:
-                raise OSError(f"{name} unpacks to more than 256 MB")
+            _check_size(self.path / name, self._archive.getinfo(name).file_size)
             return self._archive.read(name)
         except KeyError as error:
             raise FileNotFoundError(name) from error
         except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError) as error:
             raise OSError(f"{name} cannot be unpacked from {self.path}: {error}") from error
+
+
+class Joined:
+    """Several storages as one. A name starts with the number of its own."""
+
+    def __init__(self, parts: Sequence[Storage]) -> None:
+        self.path, self._parts = parts[0].path, parts
+
+    @staticmethod
+    def names_in(part: int, names: Indices) -> Indices:
+        return np.where(names == "", names, f"{part}/" + names)
+
+    def names(self) -> list[str]:
+        return [f"{n}/{name}" for n, part in enumerate(self._parts) for name in part.names()]
+
+    def read(self, name: str) -> bytes:
+        part, _, name = name.partition("/")
+        return self._parts[int(part)].read(name)

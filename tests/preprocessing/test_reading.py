@@ -11,7 +11,7 @@ from preprocessing.geometry.car import MPS_PER_MPH
 from preprocessing.recordings.driving_log import parse_log
 from preprocessing.recordings.log_numbers import DoubtfulNumbersError, read_split_controls
 from preprocessing.recordings.reader import read_recording
-from tests.support.commands import SAMPLES
+from tests.support.commands import SAMPLES, autopilot
 from tests.support.data import snapshot, write_recording
 
 ROWS = ["-0.25,1,0,12.5", "4.5E-06,0,0.75,7.820766E-05", "1,0.5,0,30.19"]
@@ -38,6 +38,12 @@ def assert_is_the_clean_log(recording):
         (ROWS, '"{0},{1},{2},{3}"', ""),
         (ROWS, "{0},,,{3}", ""),
         (ROWS, "{3},{0},{1},{2},note", "steering,throttle,brake,speed,center,left,right,remark"),
+        (
+            ROWS,
+            "{0},0.5,0.5,{3},9",
+            "image,steering_left,angle,Steering,throttle,brake,speed,top_speed",
+        ),
+        (ROWS, "{0},0.5,1,{3}", "image,steer_l,reverse,steering_center,throttle,brake,speed (mph)"),
         (COMMAS, "{0};{1};{2};{3}", "\ufeffcenter;left;right;steering;throttle;brake;speed"),
         ([row.replace(";", ", ") for row in COMMAS], "{0}, {1}, {2}, {3}", ""),
         ([row.replace(";", ",") for row in COMMAS], "{0},{1},{2},{3}", ""),
@@ -134,6 +140,23 @@ def test_a_log_of_doubtful_numbers_is_refused_and_not_thinned(tmp_path, row):
     write_recording(tmp_path, ["0,1,0,9", row] * 12)
     with pytest.raises(InputError, match=r"ambiguous.*line 2"):
         read_recording(tmp_path)
+
+
+def test_rival_columns_are_refused_by_name(tmp_path):
+    header = "image,steering_left,steering_right,throttle,brake,speed"
+    write_recording(tmp_path, ROWS, row="{0},0,{3}", header=header)
+    with pytest.raises(InputError, match=r"ambiguous.*steering_left and steering_right"):
+        read_recording(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("megabytes", "cause"), [(1, "not a driving log"), (257, "limit of 256 MB")]
+)
+def test_a_video_is_refused_as_a_log(tmp_path, capsys, megabytes, cause):
+    with open(tmp_path / "lap.mp4", "wb") as video:
+        video.truncate(megabytes * 2**20)
+    assert autopilot("inspect", tmp_path / "lap.mp4", "--json") == 1
+    assert cause in capsys.readouterr().err
 
 
 def test_a_shuffled_log_is_put_back_in_order(tmp_path):
