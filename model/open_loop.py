@@ -8,6 +8,7 @@ import numpy as np
 from model.card import Card
 from model.driver import Driver, within_lock
 from model.engine import Engine
+from preprocessing.errors import InputError
 from preprocessing.inputs import extra_arrays
 from preprocessing.recordings.recording import Recording
 from preprocessing.samples.corridor import corridor
@@ -23,15 +24,23 @@ class OpenLoopScore:
     always_zero_rmse_wheel_rad: float
 
     def describe(self) -> str:
+        advice = (
+            ". That is no better: record more bends, or train for longer"
+            if self.rmse_wheel_rad >= self.always_zero_rmse_wheel_rad
+            else ""
+        )
         return (
             f"RMSE {self.rmse_wheel_rad:.3f} rad at the steering wheel over {self.rows:,} rows "
-            f"(always zero: {self.always_zero_rmse_wheel_rad:.3f})"
+            f"(always zero: {self.always_zero_rmse_wheel_rad:.3f}){advice}"
         )
 
 
 def open_loop_score(driver: Driver, recordings: Sequence[Recording]) -> OpenLoopScore:
-    steered = [driver.steer_at(each, row) for each in recordings for row in range(len(each))]
-    recorded = np.concatenate([each.steering for each in recordings])
+    forward = [(each, int(row)) for each in recordings for row in np.flatnonzero(~each.reversing)]
+    if not forward:
+        raise InputError(f"{recordings[0].name} cannot be scored: the car only reverses there.")
+    steered = [driver.steer_at(*place) for place in forward]
+    recorded = np.array([each.steering[row] for each, row in forward])
     mse = float(np.square(within_lock(steered) - recorded).mean())
     lock_rad = recordings[0].manifest.car.wheel_lock_rad
     always_zero = float(np.square(recorded).mean())
@@ -46,9 +55,8 @@ def road_iou(road_head: Engine, card: Card, recordings: Sequence[Recording]) -> 
         paths, camera = PathsAhead.of(recording), recording.camera
         ground = Situations.unmoved().ground(camera, camera.rays(transform.rows, transform.size))
         for row in np.flatnonzero(paths.curve_fits & paths.known).tolist():
-            truth = (
-                corridor(ground, paths.curve[[row]], paths.curve_fits[[row]], transform)[0] >= 0.5
-            )
+            curves = paths.curve[[row]], paths.curve_fits[[row]]
+            truth = corridor(ground, transform.size[0], *curves, transform)[0] >= 0.5
             extras = extra_arrays(card.inputs, recording.readings(row, with_lidar=False))
             marked = road_head.run(transform(recording.frame(row)), *extras) >= 0.5
             both += int((truth & marked).sum())

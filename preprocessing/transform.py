@@ -105,24 +105,38 @@ class Transform:
     def input_shape(self) -> tuple[int, int, int]:
         return self.size[1], self.size[0], 3 if COLOURS[self.colour][1] is None else 1
 
+    @property
+    def crop_size(self) -> tuple[int, int]:
+        return self.frame_size[0], self.rows[1] - self.rows[0]
+
+    @property
+    def resizes_first(self) -> bool:
+        return not self.colour_first and not self.blur_px
+
     def __call__(self, frame: Pixels) -> Floats:
         return self.finish(self.shrink(frame))
 
     def shrink(self, frame: Pixels) -> Pixels:
-        """The first half, down to the network's size. Augmentation comes after it."""
-        image = frame[self.rows[0] : self.rows[1]]
+        """The first half, as far as the image is still plain RGB. Augmentation comes after it."""
+        return self.shrink_crop(frame[self.rows[0] : self.rows[1]])
+
+    def shrink_crop(self, crop: Pixels) -> Pixels:
+        return self._resize(crop) if self.resizes_first else crop
+
+    def finish(self, image: Pixels) -> Floats:
         if self.colour_first:
             image = self._convert(image)
         if self.blur_px:
             image = cv2.GaussianBlur(image, (self.blur_px, self.blur_px), 0)
-        if image.shape[1::-1] == self.size:
-            return image
-        return cv2.resize(image, self.size, interpolation=INTERPOLATIONS[self.interpolation])
-
-    def finish(self, image: Pixels) -> Floats:
+        image = self._resize(image)
         if not self.colour_first:
             image = self._convert(image)
         return SCALINGS[self.scaling](image).reshape(self.input_shape)
+
+    def _resize(self, image: Pixels) -> Pixels:
+        if image.shape[1::-1] == self.size:
+            return image
+        return cv2.resize(image, self.size, interpolation=INTERPOLATIONS[self.interpolation])
 
     def _convert(self, image: Pixels) -> Pixels:
         conversion, channel = COLOURS[self.colour]
@@ -131,6 +145,8 @@ class Transform:
         return image if channel is None else cv2.extractChannel(image, channel)
 
     def describe(self) -> str:
+        if self == Transform():
+            return "the raw RGB frame"
         steps = [f"rows {self.rows[0]}:{self.rows[1]}"]
         if self.blur_px:
             steps.append(f"blur {self.blur_px}")

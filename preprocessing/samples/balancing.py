@@ -2,16 +2,17 @@
 
 import numpy as np
 
-from preprocessing.arrays import Floats
+from preprocessing.arrays import Flags, Floats
 
 _BINS = 20
 # Without a cap, the handful of rows at full lock would be drawn hundreds of times each.
 _LARGEST_BOOST = 50
 
 
-def balanced_chances(steering: Floats, strength: float) -> Floats:
+def balanced_chances(steering: Floats, strength: float, usable: Flags | None = None) -> Floats:
     """Each row's chance of being drawn: as recorded at strength 0, toward uniform at 1."""
-    bins = np.minimum((np.abs(steering) * _BINS).astype(int), _BINS - 1)
-    counts = np.bincount(bins)
-    weights = np.minimum((counts.max() / counts[bins]) ** strength, _LARGEST_BOOST)
-    return np.asarray(weights / weights.sum())
+    usable = np.ones(len(steering), bool) if usable is None else usable
+    bins = np.minimum((np.abs(steering[usable]) * _BINS).astype(int), _BINS - 1)
+    counts, weights = np.bincount(bins), np.zeros(len(steering))
+    weights[usable] = np.minimum((counts.max() / counts[bins]) ** strength, _LARGEST_BOOST)
+    return np.asarray(weights / weights[usable].sum())

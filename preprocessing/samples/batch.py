@@ -7,7 +7,7 @@ from preprocessing.arrays import Floats, Indices, Pixels
 
 @dataclass(frozen=True)
 class Batch:
-    images: Pixels  # Augmented and at the network's size, but not yet through Transform.finish.
+    images: Pixels  # Augmented RGB, through Transform.shrink but not yet Transform.finish.
     steering: Floats
     rows: Indices  # Among the rows of all the recordings together.
     twins: int = 0  # Images i and twins + i show one pose, warped from different cameras.

@@ -14,12 +14,15 @@ def corridor_shape(transform: Transform) -> tuple[int, int]:
     return transform.size[1] // 2, transform.size[0] // 2
 
 
-def corridor(ground: Ground, curve: Floats, curve_fits: Flags, transform: Transform) -> Floats:
+def corridor(
+    ground: Ground, width_px: int, curve: Floats, curve_fits: Flags, transform: Transform
+) -> Floats:
     """The share of each cell that is on the corridor; NaN for rows whose path no curve follows."""
     is_near = (ground.ahead_m < _LENGTH_M) & (ground.up_m < 0.05)
     inside = is_near & (np.abs(ground.across_m(curve)) < _HALF_WIDTH_M)
     rows, columns = corridor_shape(transform)
-    stacked = inside.reshape(-1, transform.size[0]).astype(np.float32)
-    halved = cv2.resize(stacked, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-    cells = halved.reshape(-1, rows, columns)
+    masks = inside.reshape(len(inside), -1, width_px).astype(np.float32)
+    cells = np.stack(
+        [cv2.resize(each, (columns, rows), interpolation=cv2.INTER_AREA) for each in masks]
+    )
     return np.where(curve_fits[:, None, None], cells, np.float32(np.nan))

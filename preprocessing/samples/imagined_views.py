@@ -8,7 +8,7 @@ import numpy as np
 
 from preprocessing.arrays import Floats, Indices, Pixels
 from preprocessing.errors import InputError
-from preprocessing.geometry.camera import Side
+from preprocessing.geometry.camera import Camera, Side
 from preprocessing.geometry.warp import source_maps
 from preprocessing.recordings.recording import Recording
 from preprocessing.samples.augmentation import Views
@@ -24,6 +24,20 @@ from preprocessing.transform import Transform
 _POOL_BYTES = 700 * 2**20  # Udacity's sample just fits, and all of training stays under 2 GB.
 
 
+def _has_shortcut(transform: Transform, camera: Camera) -> bool:
+    """Whether sampling a half-size frame at the network's size all but equals `shrink`.
+
+    Otherwise views are made at the frame's own size, which is many times slower.
+    """
+    ratios = np.divide(transform.crop_size, transform.size)
+    return (
+        transform.resizes_first
+        and transform.interpolation == "area"
+        and bool(((ratios >= 2) & (ratios <= 4)).all())
+        and transform.rows[1] <= camera.bonnet_row
+    )
+
+
 class ImaginedViews:
     def __init__(
         self,
@@ -35,6 +49,7 @@ class ImaginedViews:
     ) -> None:
         self._transform, self._settings, self._rng = transform, settings, rng
         self._camera, self._car = recordings[0].camera, recordings[0].manifest.car
+        self._is_quick = _has_shortcut(transform, self._camera)
         self.rows = Rows(recordings, self._load, _POOL_BYTES, rng)
         each = [vars(PathsAhead.of(recording)) for recording in recordings]
         self._paths = paths = PathsAhead(
@@ -45,12 +60,12 @@ class ImaginedViews:
                 "There is nothing to learn from: the car never drives 8 m forward without a gap "
                 "in the recording. Record at least one whole lap."
             )
-        chances = np.zeros(len(paths.known))
-        chances[paths.known] = balanced_chances(paths.steering[paths.known], balance)
+        chances = balanced_chances(paths.steering, balance, paths.known)
         self._cumulative = chances.cumsum()
         self._cumulative_paintable = (chances * paths.curve_fits).cumsum()
-        self._rays = self._camera.rays(transform.rows, transform.size)
-        self._repaint = Repainter(transform.size, rng)
+        size = transform.size if self._is_quick else transform.crop_size
+        self._rays = self._camera.rays(transform.rows, size)
+        self._repaint = Repainter(size, rng)
 
     def batch(self, size: int) -> Batch:
         share = self._settings.repainted_share if self._cumulative_paintable[-1] else 0
@@ -74,6 +89,8 @@ class ImaginedViews:
             parts.append((images, steering, rows, marks, np.zeros(painted)))
         images, steering, rows, marks, unboosted = map(np.concatenate, zip(*parts, strict=True))
         corridors = marks if self._settings.mark_corridor else None
+        if not self._is_quick:
+            images = np.stack(list(map(self._as_driving_sees, images, rows)))
         return Batch(images, steering, rows, twins, corridors, unboosted.astype(np.float32))
 
     def _plain_situations(self, rows: Indices) -> tuple[Situations, Floats]:
@@ -88,7 +105,17 @@ class ImaginedViews:
         )
 
     def _load(self, recording: Recording, row: int, side: Side) -> Pixels:
-        return recording.frame(row, side, half_size=True)[: self._camera.bonnet_row // 2]
+        if self._is_quick:
+            return recording.frame(row, side, half_size=True)[: self._camera.bonnet_row // 2]
+        return recording.frame(row, side)
+
+    def _as_driving_sees(self, crop: Pixels, row: int) -> Pixels:
+        """The bonnet moves with the car, so it is the centre camera's whatever the pose."""
+        top, bottom = self._transform.rows
+        if (bonnet := max(self._camera.bonnet_row, top)) < bottom:
+            (centre,) = self.rows.frames(np.array([row]), np.array([Side.CENTER]))
+            crop[bonnet - top :] = centre[bonnet:bottom]
+        return self._transform.shrink_crop(crop)
 
     def _imagine(self, rows: Indices, situations: Situations) -> tuple[Ground, Floats, Floats]:
         """Where each pixel lies, how to steer, and the corridor if it is wanted."""
@@ -97,16 +124,13 @@ class ImaginedViews:
         steering = situations.steering(self._car, paths.aim_right_m[rows], paths.aim_ahead_m[rows])
         if not self._settings.mark_corridor:
             return ground, steering, np.empty(0)
-        return (
-            ground,
-            steering,
-            corridor(ground, paths.curve[rows], paths.curve_fits[rows], self._transform),
-        )
+        curves = paths.curve[rows], paths.curve_fits[rows]
+        return ground, steering, corridor(ground, self._rays.shape[2], *curves, self._transform)
 
     def _look(self, ground: Ground, rows: Indices, sides: Indices) -> tuple[Pixels, list[Pixels]]:
         sources = self.rows.frames(rows, sides)
         pixels = ground.pixels(self._camera, np.array(self._camera.offsets_m)[sides])
-        maps = source_maps(self._camera, pixels, scale=0.5)
+        maps = source_maps(self._camera, pixels, scale=0.5 if self._is_quick else 1)
         u, v = (each.reshape(-1, *self._rays.shape[1:]) for each in maps)
         views = [cv2.remap(*each, cv2.INTER_LINEAR) for each in zip(sources, u, v, strict=True)]
         return np.stack(views), sources

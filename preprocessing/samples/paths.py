@@ -32,9 +32,11 @@ class PathsAhead:
     @classmethod
     def of(cls, recording: Recording) -> "PathsAhead":
         along_m = np.concatenate([AIM_M, _FITTED_M])
-        right_m = np.zeros((len(recording), len(along_m)))
-        ahead_m = right_m + along_m
-        left_to_go_m = np.zeros(len(recording))
+        # A row that is on no path goes on as it was steered, along an arc.
+        turn_rad = recording.manifest.car.curvature_per_m(recording.steering)[:, None] * along_m
+        chord_m = along_m * np.sinc(turn_rad / (2 * np.pi))
+        right_m, ahead_m = chord_m * np.sin(turn_rad / 2), chord_m * np.cos(turn_rad / 2)
+        left_to_go_m = np.where(recording.on_path, 0, np.inf)
         for stretch in recording.stretches:
             route = recording.route(stretch)
             rows = np.arange(len(stretch))

@@ -35,7 +35,9 @@ class RecordedViews:
             centre_only=settings.side_correction is None,
         )
         self._steering = np.concatenate([each.steering for each in recordings])
-        self._cumulative = balanced_chances(self._steering, settings.balance).cumsum()
+        self._cumulative = balanced_chances(
+            self._steering, settings.balance, self.rows.usable
+        ).cumsum()
         self._waiting: Indices = np.empty((0, 2), int)
 
     def batch(self, size: int) -> Batch:
@@ -64,7 +66,6 @@ class RecordedViews:
         return drawn[:, 0], drawn[:, 1]
 
     def _shift(self, image: Pixels, frame_shift_px: Floats) -> Pixels:
-        transform = self._transform
-        crop_size = transform.frame_size[0], transform.rows[1] - transform.rows[0]
-        matrix = np.column_stack([np.eye(2), frame_shift_px * transform.size / crop_size])
-        return cv2.warpAffine(image, matrix, transform.size)
+        size = image.shape[1::-1]
+        matrix = np.column_stack([np.eye(2), frame_shift_px * size / self._transform.crop_size])
+        return cv2.warpAffine(image, matrix, size)

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from preprocessing.arrays import Floats, Indices, Pixels
+from preprocessing.errors import InputError
 from preprocessing.geometry.camera import Side
 from preprocessing.inputs import Readings
 from preprocessing.recordings.recording import Recording
@@ -25,6 +26,10 @@ class Rows:
         self._rng = rng
         self._places = [(each, row) for each in recordings for row in range(len(each))]
         self.has_camera = np.concatenate([each.has_camera for each in recordings])
+        self.usable = ~np.concatenate([each.reversing for each in recordings])
+        if not self.usable.any():
+            raise InputError("There is nothing to learn from: the car only ever reverses.")
+        self.has_camera[~self.usable] = False
         if centre_only:
             self.has_camera[:, [Side.LEFT, Side.RIGHT]] = False
         self._frames: FramePool[tuple[int, int]] = FramePool(

@@ -95,7 +95,7 @@ class Situations:
     def unmoved(cls) -> "Situations":
         """The one situation that was recorded."""
         zero, one = np.zeros((1, 1), np.float32), np.ones((1, 1), np.float32)
-        straight_on = one, one * _LARGEST_RADIUS_M, one * _FARTHEST_M
+        straight_on = one, one * _LARGEST_RADIUS_M, one * 2 * _FARTHEST_M
         return cls(zero, zero, zero, zero, zero, zero, *straight_on, mirror=one)
 
     def steering(self, car: Car, aim_right_m: Floats, aim_ahead_m: Floats) -> Floats:
