@@ -9,6 +9,7 @@ from pathlib import Path
 
 from autopilot.pilot import Clock, Command, Telemetry
 from preprocessing.geometry.car import MPS_PER_MPH
+from preprocessing.outputs import outside_recordings
 from preprocessing.recordings.locate import RECORDINGS
 from preprocessing.recordings.log_numbers import Controls
 from preprocessing.recordings.manifest import Manifest
@@ -19,7 +20,8 @@ _WRITE_EVERY_S = 0.005
 
 
 def new_run_folder() -> Path:
-    return RECORDINGS / datetime.now().astimezone().strftime("run-%Y-%m-%d-%H%M%S")
+    name = datetime.now().astimezone().strftime("run-%Y-%m-%d-%H%M%S")
+    return outside_recordings(RECORDINGS) / name
 
 
 class Recorder:

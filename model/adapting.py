@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from model.card import Card
-from model.recipes import RECIPES, Recipe
+from model.recipes import RECIPES, Architecture, Recipe
 from preprocessing.errors import InputError
 from preprocessing.inputs import IMAGE_ONLY, INPUTS
 from preprocessing.recordings.recording import Recording
@@ -18,16 +19,18 @@ _REAL_OUTPUT_SCALE = 0.1
 
 def for_fine_tuning(card: Card, *, has_road_head: bool) -> Recipe:
     """Gentle steps, for a network that keeps the transform and the inputs that it came with."""
-    default = replace(RECIPES["default"], inputs=card.inputs)
-    if card.transform == default.transform:
-        gentle = replace(default, epochs=3, learning_rate=default.learning_rate / 5)
-        return with_road_head(gentle) if has_road_head else gentle
-    # Imagined views are too slow to make at other networks' sizes, and effects need RGB.
-    effects = () if card.transform.colour_first else ("brightness",)
+    default = replace(RECIPES["default"], inputs=card.inputs, architecture=None)
+    for own in (default, with_backbone(default)):
+        if card.transform == own.transform:
+            gentle = replace(own, epochs=3, learning_rate=own.learning_rate / 5)
+            return with_road_head(gentle) if has_road_head else gentle
+    # Imagined views are too slow to make at other networks' sizes.
     return replace(
         default,
         transform=card.transform,
-        augmentation=Augmentation(balance=0.4, side_correction=0.2, flip=True, effects=effects),
+        augmentation=Augmentation(
+            balance=0.4, side_correction=0.2, flip=True, effects=("brightness",)
+        ),
         epochs=4,
         steps_per_epoch=150,
         optimiser="adam",
@@ -36,11 +39,15 @@ def for_fine_tuning(card: Card, *, has_road_head: bool) -> Recipe:
     )
 
 
+def _changed(recipe: Recipe, **changes: Any) -> Architecture | None:
+    return recipe.architecture and replace(recipe.architecture, **changes)
+
+
 def with_backbone(recipe: Recipe) -> Recipe:
     """ResNet-18 in place of the convolutions: frozen for half of the epochs, then tuned."""
     return replace(
         recipe,
-        architecture=replace(recipe.architecture, backbone=True, convolutions=((32, 1, 1),)),
+        architecture=_changed(recipe, backbone=True, convolutions=((32, 1, 1),)),
         transform=replace(recipe.transform, size=(128, 48), scaling="none"),
         epochs=16,
         steps_per_epoch=150,
@@ -76,7 +83,7 @@ def for_camera(recipe: Recipe, recordings: Sequence[Recording], *, keep_transfor
     effects = tuple(name for name in recipe.augmentation.effects if name != "smear")
     return replace(
         recipe,
-        architecture=replace(recipe.architecture, output_scale=_REAL_OUTPUT_SCALE),
+        architecture=_changed(recipe, output_scale=_REAL_OUTPUT_SCALE),
         transform=transform,
         # Only the image would be mirrored, so with other inputs nothing is.
         augmentation=Augmentation(flip=recipe.inputs == IMAGE_ONLY, effects=effects),

@@ -13,6 +13,7 @@ from preprocessing.transform import Transform
 
 FORMAT_VERSION = 1
 COURSE_SPEED_MPH = 9.0
+LOSS_PLOT_ENDING = "-loss.png"  # Of the file beside a model that shows its history.
 
 
 def camera_kind(manifest: Manifest) -> str:
@@ -25,9 +26,14 @@ class Card:
     speed_mph: float | None = None  # Set for models that were not made for our usual speed.
     inputs: tuple[str, ...] = IMAGE_ONLY
     camera: str = "simulator"  # Or "real".
-    history: dict[str, Any] = field(default_factory=dict)  # For people; nothing depends on it.
+    history: dict[str, Any] = field(default_factory=dict)  # For people; no driving depends on it.
 
-    def check_fits(self, manifest: Manifest, source: str) -> None:
+    @property
+    def is_assumed(self) -> bool:
+        """Its transform is our guess, which nobody has stated or tried."""
+        return bool(self.history.get("preprocessing") == "assumed")
+
+    def check_fits(self, manifest: Manifest, source: str, model: str = "The model") -> None:
         """Refuse a source of frames that the model was not made for, saying why."""
         ours, theirs = (
             (self.camera, self.transform.frame_size),
@@ -35,11 +41,11 @@ class Card:
         )
         if ours != theirs:
             made_for, given = (f"a {kind} camera of {w}x{h}" for kind, (w, h) in (ours, theirs))
-            raise InputError(f"The model is for {made_for}, and {source} has {given}.")
+            raise InputError(f"{model} is for {made_for}, and {source} has {given}.")
         if missing := [
             name for name in self.inputs if name not in (*IMAGE_ONLY, *manifest.signals)
         ]:
-            raise InputError(f"The model needs {' and '.join(missing)}, and {source} has none.")
+            raise InputError(f"{model} needs {' and '.join(missing)}, and {source} has none.")
 
     def to_json(self) -> str:
         return json.dumps({"format_version": FORMAT_VERSION, **asdict(self)})

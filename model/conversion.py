@@ -2,7 +2,7 @@
 
 import contextlib
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -10,13 +10,33 @@ from model.backend import keras, tf
 from model.engine import ConversionError, Engine
 from model.native_logs import native_logs_hidden
 from model.networks import one_or_all
+from model.reading.layer_settings import RANDOM
 from preprocessing.arrays import Floats
 
 _TOLERANCE = 1e-4
 
 
+@contextlib.contextmanager
+def steadied(network: keras.Model) -> Iterator[None]:
+    """Pauses dropout and noise that are on even outside training, so a frame has one steering."""
+    random = [(each, RANDOM.get(type(each).__name__)) for each in network.layers]
+    strengths = [(each, name, getattr(each, name)) for each, name in random if name]
+    for layer, name, _ in strengths:
+        setattr(layer, name, 0.0)
+    try:
+        yield
+    finally:
+        for layer, name, strength in strengths:
+            setattr(layer, name, strength)
+
+
 def to_litert(network: keras.Model, output: int = 0) -> bytes:
     """A LiteRT model of one output, for one frame at a time, checked against Keras."""
+    with steadied(network):
+        return _converted(network, output)
+
+
+def _converted(network: keras.Model, output: int) -> bytes:
     inputs = [
         keras.Input(batch_shape=(1, *each.shape[1:]), name=each.name) for each in network.inputs
     ]
@@ -40,7 +60,8 @@ def keras_predictor(network: keras.Model) -> Callable[..., float]:
     """The slow way, for a network that cannot be converted."""
 
     def predict(*inputs: Floats) -> float:
-        outputs = network.predict_on_batch(one_or_all([each[None] for each in inputs]))
+        with steadied(network):
+            outputs = network.predict_on_batch(one_or_all([each[None] for each in inputs]))
         return float(tf.nest.flatten(outputs)[0].item())
 
     return predict

@@ -57,6 +57,7 @@ def export(
 def _description(network: keras.Model, card: Card) -> str:
     description = {
         "steps": card.transform.describe(),
+        "assumed": card.is_assumed,
         "transform": asdict(card.transform),
         "scaling": SCALING_FORMULAS[card.transform.scaling],
         "uses": card.inputs,

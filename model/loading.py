@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from model.assuming import usual_transform
 from model.cache import cached
 from model.card import COURSE_SPEED_MPH, Card
 from model.driver import Driver
@@ -16,18 +17,6 @@ from model.reading.containers import read_stored_model
 from model.saliency import Saliency
 from preprocessing.errors import InputError
 from preprocessing.inputs import extra_shapes
-from preprocessing.transform import Transform
-
-RAW_FRAME = Transform()
-COURSE = Transform(
-    rows=(60, 135),
-    size=(200, 66),
-    interpolation="bilinear",
-    blur_px=3,
-    colour="yuv",
-    colour_first=True,
-    scaling="unit",
-)
 
 
 def _quoted(path: Path) -> str:
@@ -56,24 +45,29 @@ class ModelFile:
         return rebuild(self.blueprint)
 
     def usual_card(self, say: Callable[[str], None]) -> Card:
-        """Its own card, or the one that a file of its shape nearly always needs."""
-        if self.card:
-            return self.card
-        path, shape = self.blueprint.path, self.blueprint.input_shape
-        if shape == RAW_FRAME.input_shape:
-            return Card(RAW_FRAME, COURSE_SPEED_MPH)
-        new = path.with_name(f"{path.stem}-imported.h5")
-        command = f"autopilot import {_quoted(path)} --tracks track1 -o {_quoted(new)}"
-        if shape == COURSE.input_shape and not self.blueprint.scales_its_input:
+        """Its own card, or the one that a file of its kind nearly always needs."""
+        card, path = self.card, self.blueprint.path
+        how = f"record a lap in the simulator as track1, and run: {self.import_command}"
+        if card is None:
+            if (transform := usual_transform(self.blueprint)) is None:
+                height, width, _ = self.blueprint.input_shape
+                raise InputError(
+                    f"{path} takes {width}x{height} images and does not say how to make them. "
+                    f"To find out, {how}"
+                )
+            card = Card(transform, COURSE_SPEED_MPH, history={"preprocessing": "assumed"})
+        if card.is_assumed:
             say(
-                f"{path} does not say how to prepare frames, so it gets the course recipe "
-                f"({COURSE.describe()}). If it steers badly, run: {command}"
+                f"{path} does not say how to prepare frames, so this is assumed: "
+                f"{card.transform.describe()}. If it steers badly, {how}"
             )
-            return Card(COURSE, COURSE_SPEED_MPH)
-        raise InputError(
-            f"{path} takes {shape[1]}x{shape[0]} images and does not say how to make them. "
-            f"To find out from your recording track1, run: {command}"
-        )
+        return card
+
+    @property
+    def import_command(self) -> str:
+        path = self.blueprint.path
+        new = path.with_name(f"{path.stem}-imported.h5")
+        return f"autopilot import {_quoted(path)} --tracks track1 -o {_quoted(new)}"
 
     def engine(self, output: int = 0) -> Engine:
         def convert() -> bytes:
@@ -84,6 +78,11 @@ class ModelFile:
         return Engine(cached(f"output{output}-1", self.blueprint.digest, convert))
 
     def predictor(self, say: Callable[[str], None]) -> Callable[..., float]:
+        if self.blueprint.is_random:
+            say(
+                f"{self.blueprint.path} keeps dropout or noise on outside training. That stays in "
+                "the file, but is paused here, so that the steering does not shake."
+            )
         try:
             return self.engine().predict
         except ConversionError as error:
@@ -103,12 +102,16 @@ class ModelFile:
             from model.visual_backprop import visual_backprop_network
 
             try:
-                return to_litert(visual_backprop_network(self.network()))
+                network = visual_backprop_network(self.network())
             except (ConversionError, ValueError):
-                return b""  # Cached too, so that the next start need not find out again.
+                return b""  # This lies in the network, so it is cached too.
+            return to_litert(network)
 
-        flatbuffer = cached("saliency-1", self.blueprint.digest, convert)
-        if not flatbuffer:
+        try:
+            flatbuffer = cached("saliency-2", self.blueprint.digest, convert)
+            if not flatbuffer:
+                return None
+            road = self.engine(output=1) if len(self.blueprint.outputs) > 1 else None
+            return Saliency(Engine(flatbuffer), road, card)
+        except ConversionError:  # This may pass, as a full disk does, so it is tried again.
             return None
-        road = self.engine(output=1) if len(self.blueprint.outputs) > 1 else None
-        return Saliency(Engine(flatbuffer), road, card)

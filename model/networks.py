@@ -15,6 +15,7 @@ _STATE_UNITS = 32
 def build_network(recipe: Recipe) -> keras.Model:
     """The image is the first input, and the steering the first output."""
     layers, architecture = keras.layers, recipe.architecture
+    assert architecture, "a recipe for fine-tuning builds no network"
     inputs = [keras.Input(recipe.transform.input_shape, name="image")]
     if "image" in recipe.inputs:
         branches = [_see(inputs[0], architecture)]

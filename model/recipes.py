@@ -20,7 +20,7 @@ class Architecture:
 
 @dataclass(frozen=True)
 class Recipe:
-    architecture: Architecture
+    architecture: Architecture | None  # None when fine-tuning a network that exists already.
     transform: Transform
     augmentation: Augmentation
     epochs: int
@@ -35,6 +35,10 @@ class Recipe:
     closed_loop: bool = False  # Choose the checkpoint by driving, and not by validation error.
     anneal: bool = False
     inputs: tuple[str, ...] = IMAGE_ONLY
+
+    @property
+    def has_backbone(self) -> bool:
+        return bool(self.architecture and self.architecture.backbone)
 
     @property
     def segment(self) -> bool:

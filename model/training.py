@@ -44,7 +44,7 @@ class Epoch:
 class Outcome:
     network: keras.Model
     epochs: list[Epoch] = field(default_factory=list)
-    chosen_epoch: int = 0  # 0 is the model that fine-tuning began with, or a first epoch cut short.
+    chosen_epoch: int = 0  # 0 is the model that fine-tuning began with.
     interrupted: bool = False
 
 
@@ -65,7 +65,7 @@ class Training:
             split_at_random(each, rng) if recipe.random_split else split_by_time(each)
             for each in recordings
         ]
-        held_out = [rows for _, rows in splits if len(rows)]
+        held_out = [rows for _, rows in splits if not rows.reversing.all()]
         if not held_out:
             raise InputError("The recording is too short to train on. Record at least a whole lap.")
         self.validation = _thin_out(held_out)
@@ -78,12 +78,15 @@ class Training:
         self._network = network or build_network(recipe)
 
     def run(self, on_step: Callable[[], None], on_epoch: Callable[[Epoch], None]) -> Outcome:
-        """Train to the end or to Ctrl-C, and return the network with its best weights."""
+        """Train to the end or to Ctrl-C, and return the network with its best weights.
+
+        Before the first epoch has been scored there are none, and Ctrl-C is passed on.
+        """
         outcome = Outcome(self._network)
         best_cost, best_weights = math.inf, None
         if self._is_fine_tuning:  # It competes too, and stays if every epoch departs more.
             best_cost, best_weights = self._validate()[1], self._network.get_weights()
-        batches, losses = self._prefetched_batches(), list[float]()
+        batches = self._prefetched_batches()
         try:
             for number, step in enumerate(self._epoch_steppers(), start=1):
                 losses, started_s = [], time.perf_counter()
@@ -94,21 +97,20 @@ class Training:
                     break
                 scores = float(np.mean(losses)), *self._validate()
                 epoch = Epoch(number, *scores, seconds=round(time.perf_counter() - started_s, 1))
-                outcome.epochs.append(epoch)
                 if epoch.cost <= best_cost:  # A tie goes to the later, better annealed epoch.
                     best_cost, best_weights = epoch.cost, self._network.get_weights()
                     outcome.chosen_epoch = number
+                outcome.epochs.append(epoch)
                 on_epoch(epoch)
         except KeyboardInterrupt:
-            if not losses and not outcome.epochs:
+            if not outcome.epochs:
                 raise
             outcome.interrupted = True
         finally:
             batches.close()
-        if best_weights is not None:
-            self._network.set_weights(best_weights)
-        elif not outcome.interrupted:
+        if not outcome.epochs:
             raise InputError("Training diverged, and nothing was written. Try another --seed.")
+        self._network.set_weights(best_weights)
         return outcome
 
     def _prefetched_batches(self) -> Generator[tuple[Any, ...]]:
@@ -128,7 +130,7 @@ class Training:
     def _epoch_steppers(self) -> list[Callable[..., Any]]:
         """A training step for each epoch. A backbone stays frozen until the head makes sense."""
         epochs, weights = self._recipe.epochs, self._network.trainable_variables
-        if not self._recipe.architecture.backbone:
+        if not self._recipe.has_backbone:
             return [self._stepper(weights, epochs)] * epochs
         head = [each for each in weights if not each.path.startswith(BACKBONE_PREFIX)]
         frozen, tuned = (epochs + 1) // 2, epochs // 2

@@ -1,10 +1,8 @@
 """Writing files so that a crash or a full disk never costs the user an earlier one."""
 
 import glob
-import itertools
 import os
 import shutil
-import tempfile
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,8 +11,6 @@ from pathlib import Path
 import platformdirs
 
 from preprocessing.errors import InputError
-
-_USUAL_RESULT_BYTES = 4 * 2**20
 
 
 @contextmanager
@@ -29,8 +25,8 @@ def _errors_name(target: Path, scratch: Path) -> Iterator[None]:
 
 
 @contextmanager
-def atomic_write(target: Path) -> Iterator[Path]:
-    """Yield a scratch path, which becomes `target` only if the block finishes."""
+def scratch_file(target: Path) -> Iterator[Path]:
+    """Yield a hidden path beside `target`. It stays, safe on disk, only if the block finishes."""
     target.parent.mkdir(parents=True, exist_ok=True)
     # The suffix stays last because Keras, matplotlib and PyAV choose a format by it.
     scratch = target.with_name(f".{target.stem}.{_random_tag()}.part{target.suffix}")
@@ -39,9 +35,20 @@ def atomic_write(target: Path) -> Iterator[Path]:
             yield scratch
             with scratch.open("rb+") as written:
                 os.fsync(written.fileno())
-            scratch.replace(target)
-        finally:
+        except BaseException:
             scratch.unlink(missing_ok=True)
+            raise
+
+
+@contextmanager
+def atomic_write(target: Path) -> Iterator[Path]:
+    """For files of our own, which may be replaced. The user's go through `write_output`."""
+    with scratch_file(target) as scratch:
+        yield scratch
+    try:
+        scratch.replace(target)
+    finally:
+        scratch.unlink(missing_ok=True)
 
 
 @contextmanager
@@ -59,6 +66,7 @@ def atomic_folder(target: Path) -> Iterator[Path]:
         try:
             yield scratch
             if target.exists():
+                shutil.copymode(target, scratch)
                 target.rmdir()
             scratch.rename(target)
         finally:
@@ -67,29 +75,6 @@ def atomic_folder(target: Path) -> Iterator[Path]:
 
 def _random_tag() -> str:
     return uuid.uuid4().hex[:8]
-
-
-def keep_copy(path: Path) -> Path | None:
-    """Copy an existing file to the first free NAME.N.EXT, so that `path` can be replaced."""
-    if not path.exists():
-        return None
-    names = (path.with_name(f"{path.stem}.{n}{path.suffix}") for n in itertools.count(1))
-    kept = next(name for name in names if not name.exists())
-    with atomic_write(kept) as scratch:
-        shutil.copyfile(path, scratch)
-    return kept
-
-
-def require_writable(target: Path) -> None:
-    """Fail before a long job, and not after it, if its result could not be saved."""
-    if target.is_dir():
-        raise InputError(f"{target} is a folder; give a file name.")
-    try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryFile(dir=target.parent) as trial:
-            trial.write(bytes(_USUAL_RESULT_BYTES))
-    except OSError as error:
-        raise InputError(f"Cannot write {target}: {error.strerror}.") from error
 
 
 def cache_folder() -> Path:

@@ -7,24 +7,33 @@ from typing import Any
 from autopilot import __version__
 from autopilot.cli.model_paths import check_model_output
 from autopilot.cli.output import print_table, say
-from autopilot.cli.tracks import open_tracks
+from autopilot.cli.tracks import is_practice, open_tracks
 from autopilot.simulator.recipe_search import RecipeSearch
+from model.assuming import RAW_FRAME, usual_transform
 from model.card import COURSE_SPEED_MPH, Card
-from model.loading import RAW_FRAME, ModelFile
+from model.loading import ModelFile
 from preprocessing.errors import InputError
 from preprocessing.transform import Transform
 
 
 def run(arguments: argparse.Namespace) -> None:
-    check_model_output(arguments.output)
+    is_architecture = arguments.old.suffix.lower() == ".json"  # Its weights are an input too.
+    weights = arguments.old.with_suffix(".h5") if is_architecture else arguments.old
+    check_model_output(arguments.output, [weights])
     model = ModelFile.read(arguments.old, dict(arguments.formulas))
     if model.blueprint.extra_inputs or (model.card and model.card.camera != "simulator"):
         raise InputError(f"{arguments.old} is already a model file of ours.")
     stated = _stated(arguments)
     transform = _transform_with(stated, model)
+    history = {"autopilot": __version__, "imported_from": arguments.old.name}
     if arguments.tracks:
         transform = _search(arguments, model, transform, stated)
-    elif not stated and model.blueprint.input_shape != RAW_FRAME.input_shape:
+    elif stated:
+        say("That recipe is taken on your word. Try it with `autopilot evaluate`.")
+    elif model.card is None and usual_transform(model.blueprint):
+        card = model.usual_card(say)
+        transform, history = card.transform, history | card.history
+    else:
         raise InputError(
             "Give --tracks to search for the preprocessing, or state it with --crop and the like."
         )
@@ -32,13 +41,11 @@ def run(arguments: argparse.Namespace) -> None:
         raise InputError(f"{arguments.old} takes one channel; state it, as in --colour gray.")
     from model.saving import save_model  # Imported late, as it starts TensorFlow.
 
-    history = {"autopilot": __version__, "imported_from": arguments.old.name}
-    kept = save_model(
+    output = save_model(
         model.network(), Card(transform, COURSE_SPEED_MPH, history=history), arguments.output
     )
-    print(f"Wrote {arguments.output} with {transform.describe()}.")
-    if kept:
-        print(f"The model that was there is kept as {kept}.")
+    print(f"Preprocessing: {transform.describe()}.")
+    print(output.describe())
 
 
 def _stated(arguments: argparse.Namespace) -> dict[str, Any]:
@@ -70,7 +77,15 @@ def _transform_with(stated: dict[str, Any], model: ModelFile) -> Transform:
 def _search(
     arguments: argparse.Namespace, model: ModelFile, start: Transform, stated: dict[str, Any]
 ) -> Transform:
+    if any(map(is_practice, arguments.tracks)):
+        raise InputError(
+            "The practice track cannot tell a model's preprocessing: on a road that the model has "
+            "never seen, a wrong recipe often drives best. Record a lap in the simulator, or use "
+            "Udacity's sample."
+        )
     with open_tracks(arguments.tracks) as recordings:
+        if any(each.manifest.driver == "built-in" for each in recordings):
+            say("These are the practice track's frames, which suit only a model trained on them.")
         ranking = RecipeSearch(model.blueprint, model.predictor(say), recordings).rank(
             start, stated
         )
@@ -87,7 +102,9 @@ def _search(
     print_table(rows, text_columns=1)
     if problem := ranking[0].problem:
         raise InputError(
-            f"{arguments.old} seems to be broken: with the best candidate, {problem}. If it only "
-            "needs unusual preprocessing, state that with --crop and the like, without --tracks."
+            f"No recipe was found, and nothing was written: with the best candidate, {problem}. "
+            f"Either {arguments.old} was trained on another road, or it seems to be broken. If it "
+            "only needs unusual preprocessing, state that with --crop and the like, without "
+            "--tracks."
         )
     return ranking[0].transform

@@ -81,9 +81,7 @@ def _practice_track(parser: Parser) -> None:
 
 def _train(parser: Parser) -> None:
     _tracks(parser)
-    parser.add_argument(
-        "-o", "--output", type=Path, default=Path("model.h5"), help="default: model.h5"
-    )
+    parser.add_argument("-o", "--output", type=Path, help="default: model.h5")
     start = parser.add_mutually_exclusive_group()
     start.add_argument(
         "--recipe",
@@ -122,6 +120,9 @@ def _drive(parser: Parser) -> None:
 
 def _video(parser: Parser) -> None:
     parser.add_argument("folder", type=Path, help="a run or a recording")
+    parser.add_argument(
+        "-o", "--output", type=Path, help="default: FOLDER.mp4, or FOLDER-overlay.mp4"
+    )
     parser.add_argument("--fps", type=_within(float, 1, 240), help="default: real time")
     parser.add_argument(
         "--overlay", action="store_true", help="draw steering, path, speed and saliency"
@@ -132,7 +133,7 @@ def _video(parser: Parser) -> None:
 
 
 def _evaluate(parser: Parser) -> None:
-    parser.add_argument("models", nargs="+", type=Path, metavar="MODEL")
+    parser.add_argument("models", nargs="*", type=Path, metavar="MODEL")
     _tracks(parser)
     parser.add_argument(
         "--rows",
@@ -151,7 +152,7 @@ def _evaluate(parser: Parser) -> None:
         "--report",
         nargs="?",
         type=Path,
-        const=Path("evaluation.html"),
+        const=True,
         metavar="FILE",
         help="write an HTML report (default: evaluation.html)",
     )

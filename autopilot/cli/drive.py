@@ -43,7 +43,8 @@ def run(arguments: argparse.Namespace) -> None:
         session = Session(Cruise(speed_mph * MPS_PER_MPH), status.say)
         lap = _practice_lap(arguments, session, (host, port)) if arguments.practice else None
         driver = model.driver(card, say)
-        pages = lazy_dashboard(session, driver, model.saliency(card), path.name)
+        name = f"{path.name} (its preprocessing is assumed)" if card.is_assumed else path.name
+        pages = lazy_dashboard(session, driver, model.saliency(card), name)
         application = build_application(driver, session, pages, arguments.host)
         address = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
         shutdown = Shutdown(session)
@@ -71,7 +72,7 @@ def run(arguments: argparse.Namespace) -> None:
     if (arguments.video or arguments.practice) and folder and session.frames_recorded:
         from autopilot.reports.lap_video import write_lap_video  # Late, for a faster start.
 
-        print(f"Wrote {write_lap_video(folder)}.")
+        print(write_lap_video(folder).describe())
 
 
 def _listen(arguments: argparse.Namespace) -> socket.socket:

@@ -13,6 +13,7 @@ from model.loading import ModelFile
 from preprocessing.arrays import Floats
 from preprocessing.files import atomic_folder
 from preprocessing.inputs import Readings, extra_arrays
+from preprocessing.outputs import outside_recordings
 
 _FRAMES = 24
 
@@ -20,12 +21,16 @@ _FRAMES = 24
 def run(arguments: argparse.Namespace) -> None:
     model = ModelFile.read(arguments.model)
     card = model.usual_card(say)
-    folder = arguments.output or arguments.model.with_name(f"{arguments.model.stem}-export")
+    folder = arguments.output or outside_recordings(
+        arguments.model.with_name(f"{arguments.model.stem}-export"), arguments.tracks
+    )
     with atomic_folder(folder) as scratch:
         examples = _recorded_examples(card, arguments.tracks) or _practice_examples(card)
-        from model.exporting import export  # Imported late, as it starts TensorFlow.
+        from model.conversion import steadied  # Imported late, as they start TensorFlow.
+        from model.exporting import export
 
-        differences = export(model.network(), card, examples, scratch)
+        with steadied(network := model.network()):
+            differences = export(network, card, examples, scratch)
     print(f"Wrote saved_model, model.tflite and transform.json in {folder}.")
     for form, difference in differences.items():
         print(f"{form} is within {difference:.1e} of Keras on {len(examples)} frames.")

@@ -7,10 +7,15 @@ from pathlib import Path
 from autopilot.cli.output import print_json, say
 from autopilot.cli.tracks import open_tracks
 from autopilot.reports.summary import summarise
+from preprocessing.outputs import REPORT, check_output, outside_recordings
 
 
 def run(arguments: argparse.Namespace) -> None:
-    report = arguments.output or (None if arguments.json else Path("inspection.html"))
+    report = arguments.output
+    if report is None and not arguments.json:
+        report = outside_recordings(Path("inspection.html"), arguments.tracks)
+    if report:
+        check_output(report, REPORT, arguments.tracks)
     with open_tracks(arguments.tracks, for_training=True) as recordings:
         summaries = list(map(summarise, recordings))
         for summary in summaries:
@@ -23,5 +28,4 @@ def run(arguments: argparse.Namespace) -> None:
         if report:
             from autopilot.reports.inspection import write_inspection  # Late: slow to load.
 
-            write_inspection(report, recordings, summaries)
-            say(f"Wrote {report}.")
+            say(write_inspection(report, recordings, summaries).describe())

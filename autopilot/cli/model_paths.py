@@ -1,9 +1,10 @@
 """Which model file a command reads, and whether it may write one."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 from preprocessing.errors import InputError
-from preprocessing.files import require_writable
+from preprocessing.outputs import MODEL, check_output
 
 _NAME = "model.h5"
 _PACKAGE = Path(__file__).resolve().parents[1]
@@ -15,7 +16,7 @@ def default_model() -> Path:
     return next(filter(Path.exists, places), places[0])
 
 
-def check_model_output(path: Path) -> None:
+def check_model_output(path: Path, inputs: Iterable[Path] = ()) -> None:
     if path.suffix != ".h5" or path.name.endswith(".weights.h5"):
         raise InputError(f"The model's file name must be like model.h5, not {path.name}.")
-    require_writable(path)
+    check_output(path, MODEL, inputs)

@@ -1,13 +1,65 @@
 """What commands print. Results go to standard output, and everything else to the error stream."""
 
+import errno
+import io
 import json
+import os
 import sys
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from typing import Any, TextIO
+
+from preprocessing.errors import InputError
+
+_READER_HAS_GONE = (errno.EPIPE, errno.EINVAL, errno.EIO)  # POSIX, Windows, a closed terminal.
+
+
+class _Unfailing:
+    """A stream whose reader may go, as `head` does, without that costing a model or a drive."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+    def write(self, text: str) -> int:
+        self._try(lambda: self._stream.write(text))
+        return len(text)
+
+    def flush(self) -> None:
+        self._try(self._stream.flush)
+
+    def close(self) -> None:
+        """Loggers close their stream at exit, but it is not ours to close."""
+
+    def _try(self, action: Callable[[], object]) -> None:
+        try:
+            action()
+        except OSError as error:
+            if error.errno not in _READER_HAS_GONE:
+                raise
+            with open(os.devnull, "wb") as nowhere:  # Python flushes once more as it exits.
+                os.dup2(nowhere.fileno(), self._stream.fileno())
+
+
+@contextmanager
+def printing_never_fails() -> Iterator[None]:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A Windows pipe cannot encode every file name.
+        sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
+    with redirect_stdout(_Unfailing(sys.stdout)), redirect_stderr(_Unfailing(sys.stderr)):
+        yield
 
 
 def say(message: str) -> None:
     print(message, file=sys.stderr)
+
+
+def describe_error(error: InputError | OSError) -> str:
+    if isinstance(error, InputError):
+        return f"Error: {error}"
+    where = f"{error.filename}: " if error.filename else ""
+    return f"Error: {where}{error.strerror or error}."
 
 
 def print_json(fields: Mapping[str, Any]) -> None:

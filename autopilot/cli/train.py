@@ -14,17 +14,17 @@ from autopilot.cli.model_paths import check_model_output
 from autopilot.cli.output import say
 from autopilot.cli.tracks import open_tracks
 from autopilot.reports.plots import loss_plot
-from autopilot.simulator.scoring import closed_loop_cost
+from autopilot.simulator.scoring import can_judge, closed_loop_cost, straight_departures
 from autopilot.simulator.verdict import verdict
 from model import adapting
-from model.card import Card, camera_kind
+from model.card import LOSS_PLOT_ENDING, Card, camera_kind
 from model.loading import ModelFile
 from model.open_loop import road_iou
 from model.recipes import RECIPES, Recipe
 from model.threads import share_cores
 from preprocessing.errors import InputError
-from preprocessing.files import atomic_write
 from preprocessing.inputs import IMAGE_ONLY
+from preprocessing.outputs import PLOT, check_output, outside_recordings, write_output
 from preprocessing.recordings.recording import Recording
 from preprocessing.samples.split import split_by_time
 
@@ -34,8 +34,9 @@ if TYPE_CHECKING:
 
 def run(arguments: argparse.Namespace) -> None:
     started_s = time.perf_counter()
-    output: Path = arguments.output
-    check_model_output(output)
+    target = arguments.output or outside_recordings(Path("model.h5"), arguments.tracks)
+    check_model_output(target)
+    check_output(_plot_beside(target), PLOT)
     if arguments.recipe not in RECIPES:
         raise InputError(
             f"There is no recipe {arguments.recipe!r}; choose from {', '.join(RECIPES)}."
@@ -45,7 +46,8 @@ def run(arguments: argparse.Namespace) -> None:
         recipe, card = _plan(arguments, start, recordings)
         for recording in recordings:
             card.check_fits(recording.manifest, recording.name)
-            say(f"{recording.name}: {len(recording):,} rows, {recording.driving_s:.0f} s.")
+            duration = f", {recording.driving_s:.0f} s" if recording.on_path.all() else ""
+            say(f"{recording.name}: {len(recording):,} rows{duration}.")
             if recording.manifest.driver == "model":
                 say(f"{recording.name} is a model's driving; its mistakes will be learned too.")
         share_cores(recipe)
@@ -58,19 +60,21 @@ def run(arguments: argparse.Namespace) -> None:
         training = Training(recordings, recipe, arguments.seed, closed_loop_cost, network)
         outcome = _train_with_progress(training, recipe)
         history = _history(arguments, recipe, recordings, outcome, time.perf_counter() - started_s)
-        kept = save_model(outcome.network, replace(card, history=history), output)
-        plot = output.with_name(f"{output.stem}-loss.png")
-        with atomic_write(plot) as scratch:
-            scratch.write_bytes(loss_plot(history["epochs"], outcome.chosen_epoch))
-        print(f"Wrote {output} (epoch {outcome.chosen_epoch}) and {plot}.")
-        if kept:
-            print(f"The model that was there is kept as {kept}.")
+        saved = save_model(outcome.network, replace(card, history=history), target)
+        print(f"Chose epoch {outcome.chosen_epoch}. {saved.describe()}")
+        with write_output(_plot_beside(output := saved.path)) as plot:
+            plot.scratch.write_bytes(loss_plot(history["epochs"], outcome.chosen_epoch))
+        print(plot.describe())
         scored, kind = training.validation, "held-out"
         if recipe.random_split:  # Lone rows cannot be driven, so take stretches that it has seen.
             scored, kind = [split_by_time(each)[1] for each in recordings], "already seen"
         _print_scores(ModelFile.read(output), card, scored, kind)
     following = f"python drive.py {output}" if card.camera == "simulator" else "autopilot evaluate"
     print(f"That took {time.perf_counter() - started_s:.0f} s. Next: {following}")
+
+
+def _plot_beside(model: Path) -> Path:
+    return model.with_name(model.stem + LOSS_PLOT_ENDING)
 
 
 def _plan(
@@ -84,6 +88,7 @@ def _plan(
         card = start.usual_card(say)
         recipe = adapting.for_fine_tuning(card, has_road_head=len(start.blueprint.outputs) > 1)
         recipe = adapting.for_camera(recipe, recordings, keep_transform=True)
+        say(f"Fine-tuning {arguments.start} on {_what_it_learns_from(recipe)}.")
     else:
         recipe = adapting.with_inputs(RECIPES[arguments.recipe], arguments.inputs or IMAGE_ONLY)
         recipe = adapting.with_backbone(recipe) if arguments.backbone else recipe
@@ -93,6 +98,12 @@ def _plan(
             recipe.transform, inputs=recipe.inputs, camera=camera_kind(recordings[0].manifest)
         )
     return replace(recipe, epochs=arguments.epochs or recipe.epochs), card
+
+
+def _what_it_learns_from(recipe: Recipe) -> str:
+    if recipe.augmentation.views:
+        return "imagined views, labelled by the path and boosted in bends, as our own models are"
+    return "the recorded frames and steering"
 
 
 def _print_scores(model: ModelFile, card: Card, held_out: list[Recording], kind: str) -> None:
@@ -107,6 +118,7 @@ def _print_scores(model: ModelFile, card: Card, held_out: list[Recording], kind:
 
 def _train_with_progress(training: "Training", recipe: Recipe) -> "Outcome":
     bar_format = "Training {percentage:3.0f}% |{bar}| {elapsed} gone, {remaining} left"
+    is_judged = recipe.closed_loop and can_judge(straight_departures(training.validation))
     started_s = time.perf_counter()
     with tqdm(
         total=training.steps, bar_format=bar_format, smoothing=0, leave=False, disable=None
@@ -114,13 +126,20 @@ def _train_with_progress(training: "Training", recipe: Recipe) -> "Outcome":
 
         def on_epoch(epoch: "Epoch") -> None:
             left_s = (time.perf_counter() - started_s) * (recipe.epochs / max(epoch.number, 1) - 1)
-            driving = f", {epoch.cost:.0f} departures" if recipe.closed_loop else ""
+            driving = f", {epoch.cost:.0f} departures" if is_judged else ""
             bar.write(
                 f"Epoch {epoch.number}/{recipe.epochs}: training MSE {epoch.training_mse:.3g}, "
                 f"validation MSE {epoch.validation_mse:.3g}{driving}; about {left_s:.0f} s left"
             )
 
-        outcome = training.run(on_step=bar.update, on_epoch=on_epoch)
+        try:
+            outcome = training.run(on_step=bar.update, on_epoch=on_epoch)
+        except KeyboardInterrupt:
+            bar.close()
+            say("No epoch was finished, so nothing was written.")
+            raise
+    if not outcome.chosen_epoch:
+        say("No epoch did as well as the model that it began with, so those weights are kept.")
     if outcome.interrupted:
         say("Stopped early; keeping the best model so far.")
     return outcome

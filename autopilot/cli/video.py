@@ -21,4 +21,5 @@ def run(arguments: argparse.Namespace) -> None:
         card.check_fits(Manifest(), "the overlay")
         say(f"Showing what {path} looks at.")
         overlaid = Overlaid(model.driver(card, say), model.saliency(card))
-    print(f"Wrote {write_lap_video(arguments.folder, arguments.fps, overlaid, say)}.")
+    video = write_lap_video(arguments.folder, arguments.fps, overlaid, say, arguments.output)
+    print(video.describe())

@@ -19,6 +19,7 @@ from autopilot.simulator.scoring import Score, score
 from model.driver import Driver
 from model.saliency import Masks, Saliency
 from preprocessing.arrays import Pixels
+from preprocessing.outputs import Output
 from preprocessing.recordings.recording import Recording
 
 _LEAD_UP_ROWS = 13
@@ -99,12 +100,13 @@ class EvaluationReport:
         )
         return result
 
-    def write(self, path: Path, results: Sequence[Scored]) -> None:
-        write_page(
+    def write(self, path: Path, results: Sequence[Scored], remarks: Sequence[str]) -> Output:
+        return write_page(
             path,
             "evaluation.html",
             table=score_table(results),
             caveat=CAVEAT,
+            remarks=remarks,
             conditions=self._conditions,
             drives=self._drives,
         )

@@ -9,7 +9,6 @@ import av
 import cv2
 
 from preprocessing.arrays import Pixels
-from preprocessing.files import atomic_write
 
 _TICK = Fraction(1, 90_000)
 
@@ -19,13 +18,8 @@ def video_writer(
     path: Path, fps: float, quality: int = 23
 ) -> Iterator[Callable[[Pixels, float], None]]:
     """Yields `add(frame, time_s)`. Frames are scaled to the first one's size, made even."""
-    with (
-        atomic_write(path) as scratch,
-        # faststart puts the index first, so that playing can begin before the whole has loaded.
-        av.open(
-            str(scratch.absolute()), "w", "mp4", options={"movflags": "+faststart"}
-        ) as container,
-    ):
+    # faststart puts the index first, so that playing can begin before the whole has loaded.
+    with av.open(str(path.absolute()), "w", "mp4", options={"movflags": "+faststart"}) as container:
         options = {"crf": str(quality), "preset": "superfast", "bf": "0"}
         stream = container.add_stream("libx264", Fraction(fps).limit_denominator(1001), options)
         codec = stream.codec_context

@@ -7,8 +7,8 @@ from typing import Any
 import jinja2
 
 from preprocessing.arrays import Pixels
-from preprocessing.files import atomic_write
 from preprocessing.frames import encode_frame
+from preprocessing.outputs import Output, write_output
 
 PAGES = Path(__file__).with_name("pages")
 
@@ -29,6 +29,7 @@ def render(template: str, **values: Any) -> str:
     return environment.get_template(template).render(values)
 
 
-def write_page(path: Path, template: str, **values: Any) -> None:
-    with atomic_write(path) as scratch:
-        scratch.write_text(render(template, **values), encoding="utf-8", errors="replace")
+def write_page(path: Path, template: str, **values: Any) -> Output:
+    with write_output(path) as output:
+        output.scratch.write_text(render(template, **values), encoding="utf-8", errors="replace")
+    return output

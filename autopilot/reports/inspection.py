@@ -14,6 +14,7 @@ from model.adapting import for_camera
 from model.recipes import RECIPES
 from preprocessing.errors import InputError
 from preprocessing.geometry.camera import Side
+from preprocessing.outputs import Output
 from preprocessing.recordings.recording import Recording
 from preprocessing.samples.batch import Batch
 from preprocessing.samples.sampler import Sampler
@@ -23,9 +24,9 @@ _BATCHES, _BATCH_SIZE, _SHEET_IMAGES = 25, 72, 24
 
 def write_inspection(
     path: Path, recordings: Sequence[Recording], summaries: Sequence[Summary]
-) -> None:
+) -> Output:
     tracks = [_section(*pair) for pair in zip(recordings, summaries, strict=True)]
-    write_page(path, "inspection.html", tracks=tracks)
+    return write_page(path, "inspection.html", tracks=tracks)
 
 
 def _section(recording: Recording, summary: Summary) -> dict[str, Any]:

@@ -17,6 +17,7 @@ from preprocessing.errors import InputError
 from preprocessing.frames import FrameError, decode_frame, jpeg_size
 from preprocessing.geometry.camera import Side
 from preprocessing.geometry.car import MPS_PER_MPH
+from preprocessing.outputs import VIDEO, Output, check_output, outside_recordings, write_output
 from preprocessing.recordings.driving_log import LOG_NAME
 from preprocessing.recordings.frame_names import ms_from_name
 from preprocessing.recordings.locate import RECORDINGS
@@ -47,15 +48,20 @@ def write_lap_video(
     fps: float | None = None,
     overlaid: Overlaid | None = None,
     say: Callable[[str], None] = print,
-) -> Path:
+    target: Path | None = None,
+) -> Output:
     if not folder.exists() and (RECORDINGS / folder).exists():
         folder = RECORDINGS / folder
     storage, shots = _find_shots(folder)
-    named = folder if folder.name not in ("", "..") else Path(os.path.abspath(folder))
-    target = named.with_name(f"{named.name}.mp4")
+    if target is None:
+        named = folder if folder.name not in ("", "..") else Path(os.path.abspath(folder))
+        ending = "-overlay.mp4" if overlaid else ".mp4"
+        target = outside_recordings(named.with_name(named.name + ending))
+    check_output(target, VIDEO, [folder])
     times_s = np.arange(len(shots)) / fps if fps else _real_times_s(shots)
     shown_s, broken = -math.inf, []
-    with video_writer(target, fps or max(round(len(shots) / (times_s[-1] or 1)), 1)) as add:
+    mean_fps = fps or max(round(len(shots) / (times_s[-1] or 1)), 1)
+    with write_output(target) as output, video_writer(output.scratch, mean_fps) as add:
         for shot, time_s in zip(shots, times_s, strict=True):
             if overlaid and not fps and time_s - shown_s < _SHORTEST_OVERLAY_STEP_S:
                 continue
@@ -69,7 +75,7 @@ def write_lap_video(
             raise InputError(f"{folder} has no usable frame: {broken[0]}.")
     if broken:
         say(f"Left out {len(broken)} frames: {broken[0]}.")
-    return target
+    return output
 
 
 def _find_shots(folder: Path) -> tuple[Storage, list[_Shot]]:

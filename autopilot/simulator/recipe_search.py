@@ -10,9 +10,14 @@ from typing import Any
 
 import numpy as np
 
-from autopilot.simulator.scoring import drive_through
+from autopilot.simulator.scoring import (
+    clearly_beats_straight,
+    drive_through,
+    require_replayable,
+    straight_departures,
+)
+from model.assuming import usual_transform
 from model.driver import Driver
-from model.loading import COURSE
 from model.reading.blueprint import Blueprint
 from preprocessing.arrays import Floats, Pixels
 from preprocessing.errors import InputError
@@ -35,6 +40,8 @@ _CROPS = (
 )
 _SCALINGS = ("none", "unit", "half", "signed")
 _LEAST_AGREEMENT, _WILDEST_STEERING, _LEAST_VARIATION = 0.25, 2.0, 0.005
+_FEWEST_STRAIGHT_DEPARTURES = 8  # With fewer, one of many candidates may beat it by luck.
+_TOO_LITTLE = "The recording has too little driving to try a model on. Record a whole lap."
 
 
 @dataclass(frozen=True)
@@ -54,8 +61,13 @@ class RecipeSearch:
         recordings: Sequence[Recording],
     ) -> None:
         self._blueprint, self._predict = blueprint, predict
-        self._frames, self._labels = _labelled_frames(recordings)
+        for recording in recordings:
+            require_replayable(recording)
         self._drives = [_bendiest(each, _DRIVEN_ROWS // len(recordings)) for each in recordings]
+        self._straight = straight_departures(self._drives)
+        if self._straight < _FEWEST_STRAIGHT_DEPARTURES:
+            raise InputError(_TOO_LITTLE)
+        self._frames, self._labels = _labelled_frames(recordings)
         self._steering: dict[Transform, list[float]] = {}
 
     def rank(self, start: Transform, stated: Mapping[str, Any]) -> list[Candidate]:
@@ -90,17 +102,12 @@ class RecipeSearch:
         if not is_raw:
             finishes = {"interpolation": ("area", "bilinear"), "blur_px": (0, 3)}
             finalists = [self._best(vary([each], **finishes), 1)[0] for each in finalists]
-        # Nearly all networks of this shape had the course's recipe, so only clear evidence counts.
-        course = None
-        if (
-            self._blueprint.input_shape == COURSE.input_shape
-            and not self._blueprint.scales_its_input
-        ):
-            course = replace(COURSE, **stated)
-            finalists.append(course)
+        # Nearly all networks of its kind had the usual recipe, so only clear evidence counts.
+        if usual := usual_transform(self._blueprint):
+            finalists.append(usual := replace(usual, **stated))
 
         def merit(each: Candidate) -> tuple[bool, float, float]:
-            departures = (each.departures - 1) / 2 if each.transform == course else each.departures
+            departures = (each.departures - 1) / 2 if each.transform == usual else each.departures
             return each.problem is not None, departures, -each.agreement
 
         return sorted(map(self._drive, dict.fromkeys(finalists)), key=merit)
@@ -132,12 +139,17 @@ class RecipeSearch:
             self._agreement(transform),
             np.median(np.abs(self._steer(transform, _FRAMES))),
         )
+        departures, mean_offset_m = drive_through(Driver(transform, self._predict), self._drives)
         problem = None
         if typical > _WILDEST_STEERING:
             problem = f"it typically steers {typical:.0f}, where full lock is 1"
         elif agreement < _LEAST_AGREEMENT:
             problem = f"its steering hardly follows the road (correlation {agreement:.2f})"
-        departures, mean_offset_m = drive_through(Driver(transform, self._predict), self._drives)
+        elif not clearly_beats_straight(departures, self._straight):
+            problem = (
+                f"it leaves the road {departures} times, which is not clearly better than never "
+                f"steering ({self._straight})"
+            )
         return Candidate(transform, agreement, departures, mean_offset_m, problem)
 
 
@@ -155,9 +167,7 @@ def _labelled_frames(recordings: Sequence[Recording]) -> tuple[list[Pixels], Flo
             )
             places.extend((recording, int(row), side) for row in rows)
     if len(places) < _FRAMES or np.std(labels) < _LEAST_VARIATION:
-        raise InputError(
-            "The recording has too little driving to try a model on. Record a whole lap."
-        )
+        raise InputError(_TOO_LITTLE)
     chances = balanced_chances(np.array(labels), strength=0.3)
     chosen = np.random.default_rng(0).choice(len(places), _FRAMES, replace=False, p=chances)
     return [places[i][0].frame(*places[i][1:]) for i in chosen], np.array(labels)[chosen]

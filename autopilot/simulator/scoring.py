@@ -18,6 +18,7 @@ from preprocessing.transform import Transform
 _ALWAYS_STRAIGHT = Driver(Transform(rows=(0, 1), size=(1, 1)), lambda _: 0.0)
 NVIDIA_LIMIT_M = 1.0
 _SECONDS_PER_DEPARTURE = 6.0
+_FEWEST_STRAIGHT_DEPARTURES = 3
 _AFFINITY_ROWS = 120
 _LEAST_RESPONSE = 0.005  # Below this, the affinity would be one rounding error over another.
 
@@ -59,6 +60,29 @@ def score_always_straight(recording: Recording) -> Score:
     return _score(_ALWAYS_STRAIGHT, recording, _BlindReplay(recording, Conditions()), None)
 
 
+def straight_departures(recordings: Sequence[Recording]) -> int:
+    return sum(score_always_straight(each).departures for each in recordings if each.driving_s)
+
+
+def can_judge(straight: int) -> bool:
+    """On a road that hardly needs steering, few departures say nothing of a driver."""
+    return straight >= _FEWEST_STRAIGHT_DEPARTURES
+
+
+def clearly_beats_straight(departures: int, straight: int) -> bool:
+    return can_judge(straight) and departures <= straight / 2
+
+
+def require_replayable(recording: Recording) -> None:
+    if not recording.on_path.any():
+        raise InputError(
+            f"{recording.name} cannot be replayed: its rows do not form a path. "
+            "Use the log and the images as the simulator wrote them."
+        )
+    if not recording.driving_s:
+        raise InputError(f"{recording.name} cannot be replayed: the car never drives forward.")
+
+
 class _BlindReplay(Replay):
     def view(self, row: int, offset_m: float, yaw_rad: float, side: Side | None = None) -> Pixels:
         return np.zeros((1, 1, 3), np.uint8)
@@ -71,8 +95,7 @@ def _score(
     witness: Callable[[Moment, float], None] | None,
 ) -> Score:
     seconds = recording.driving_s
-    if not seconds:
-        raise InputError(f"{recording.name} cannot be replayed: the car never drives forward.")
+    require_replayable(recording)
     departures, offsets_m, changes, on_the_path = [], [], [], []
     strict_departures, elapsed_s, previous = 0, 0.0, 0.0
     drives = replay.drive(driver), replay.drive(driver, NVIDIA_LIMIT_M)

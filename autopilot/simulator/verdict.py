@@ -6,12 +6,19 @@ import numpy as np
 
 from autopilot.simulator.conditions import Conditions
 from autopilot.simulator.replay import Replay
-from autopilot.simulator.scoring import drive_through, score_always_straight
+from autopilot.simulator.scoring import (
+    can_judge,
+    clearly_beats_straight,
+    drive_through,
+    straight_departures,
+)
 from model.driver import Driver
 from model.open_loop import open_loop_score
 from preprocessing.recordings.recording import Recording
 
 NO_REPLAY = "A real car's camera cannot be replayed in closed loop, so this is open-loop error."
+_SCORE_IT = "Score it with `autopilot evaluate` on whole laps, as the simulator recorded them."
+_FEWEST_SECONDS = 5.0
 _PROBED_ROWS = 40
 _PROBE_OFFSET_M = 0.8
 _LEAST_VARIATION = 0.01
@@ -20,17 +27,33 @@ _LEAST_VARIATION = 0.01
 def verdict(driver: Driver, held_out: Sequence[Recording], kind: str = "held-out") -> list[str]:
     if held_out[0].manifest.camera is None:
         return [f"{NO_REPLAY} On held-out time: {open_loop_score(driver, held_out).describe()}."]
-    driven = [each for each in held_out if each.driving_s]
-    if not driven:
-        return ["The held-out rows cannot be replayed; score it with `autopilot evaluate`."]
-    departures, mean_offset_m = drive_through(driver, driven)
-    floor = sum(score_always_straight(each).departures for each in driven)
+    warnings = _warnings(driver, max(held_out, key=len))
+    if not any(each.on_path.any() for each in held_out):
+        return [
+            f"The {kind} rows form no path, so its driving was not judged. {_SCORE_IT}",
+            *warnings,
+        ]
+    seconds, straight = sum(each.driving_s for each in held_out), straight_departures(held_out)
+    if seconds < _FEWEST_SECONDS:
+        return [
+            f"{seconds:.1f} s of {kind} driving is too little to judge it by (departures when "
+            f"always straight: {straight}). {_SCORE_IT}",
+            *warnings,
+        ]
+    departures, mean_offset_m = drive_through(driver, held_out)
     summary = (
-        f"In {sum(each.driving_s for each in driven):.0f} s of {kind} driving, replayed, it left "
-        f"the road {departures} times (always straight: {floor}) and kept {mean_offset_m:.2f} m "
-        "from the driver's line on average."
+        f"In {seconds:.0f} s of {kind} driving, replayed, it left the road {departures} times "
+        f"(always straight: {straight}) and kept {mean_offset_m:.2f} m from the driver's line on "
+        "average."
     )
-    return [summary, *_warnings(driver, max(driven, key=len))]
+    if not can_judge(straight):
+        summary += f" That is too little to judge it by. {_SCORE_IT}"
+    elif not warnings and not clearly_beats_straight(departures, straight):
+        warnings = [
+            "Warning: that is not clearly better than never steering. Train for longer, and see "
+            "with `autopilot inspect` what to record next."
+        ]
+    return [summary, *warnings]
 
 
 def _warnings(driver: Driver, recording: Recording) -> list[str]:

@@ -3,15 +3,18 @@
 import hashlib
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from model.reading.containers import StoredModel
 from model.reading.lambdas import read_formula, recognise
 from model.reading.layer_settings import (
     MODELS,
+    RANDOM,
     UnsupportedLayerError,
     modern_kind,
     modern_settings,
@@ -36,6 +39,7 @@ class Layer:
     settings: dict[str, Any] = field(default_factory=dict)
     operations: tuple[Operation, ...] = ()  # Of a Lambda.
     weights: tuple[Floats, ...] = field(default=(), repr=False)
+    always_training: bool = False  # Called with training=True, as in Monte Carlo dropout.
 
 
 @dataclass(frozen=True)
@@ -45,6 +49,7 @@ class Blueprint:
     layers: tuple[Layer, ...]
     outputs: tuple[str, ...]  # The steering, then the road head if there is one.
     extra_inputs: dict[str, tuple[int, ...]]
+    keras_version: str
 
     @cached_property
     def digest(self) -> bytes:
@@ -57,16 +62,31 @@ class Blueprint:
         return digest.digest()
 
     @property
-    def scales_its_input(self) -> bool:
+    def input_scale(self) -> Scale | None:
+        """What is done to pixel values before the first weights; None if they are normalised."""
+        whole = Scale()
         for layer in self.layers:
             if layer.kind.endswith("Normalization"):
-                return True
+                return None
             if layer.weights:
                 break
-            scale = Scale(layer.settings.get("scale", 1), layer.settings.get("offset", 0))
-            if any(isinstance(s, Scale) and s != Scale() for s in (scale, *layer.operations)):
-                return True
-        return False
+            rescaling = Scale(layer.settings.get("scale", 1), layer.settings.get("offset", 0))
+            for step in (rescaling, *layer.operations):
+                if isinstance(step, Scale):
+                    if np.ndim(step.factor) or np.ndim(step.offset):  # Channel by channel.
+                        return None
+                    whole = Scale(
+                        whole.factor * step.factor, whole.offset * step.factor + step.offset
+                    )
+        return whole
+
+    @property
+    def is_random(self) -> bool:
+        return any(each.always_training and each.kind in RANDOM for each in self.layers)
+
+    @property
+    def scales_its_input(self) -> bool:
+        return self.input_scale != Scale()
 
 
 def make_blueprint(
@@ -96,9 +116,8 @@ def make_blueprint(
             f"{stored.path} takes inputs of shape {shape}, "
             "not an image of height x width x 1 or 3 channels."
         )
-    return Blueprint(
-        stored.path, (shape[0], shape[1], shape[2]), tuple(flattening.layers), outputs, extra_inputs
-    )
+    image_shape, layers = (shape[0], shape[1], shape[2]), tuple(flattening.layers)
+    return Blueprint(stored.path, image_shape, layers, outputs, extra_inputs, stored.keras_version)
 
 
 def _entries(model: dict[str, Any]) -> list[dict[str, Any]]:
@@ -127,6 +146,12 @@ def _referenced_layers(node: Any) -> Iterator[str]:
             yield from _referenced_layers(part)
 
 
+def _is_called_as_training(node: Any) -> bool:
+    if isinstance(node, dict):
+        return bool(node.get("kwargs", node).get("training"))
+    return isinstance(node, list) and any(map(_is_called_as_training, node))
+
+
 def _is_tf2(keras_version: str) -> bool | None:
     numbers = tuple(map(int, re.findall(r"\d+", keras_version)[:3]))
     if numbers >= (2, 4) or keras_version == "2.3.0-tf":
@@ -146,6 +171,7 @@ class _Flattening:
         sources: tuple[str, ...],
         prefix: str,
         weights: dict[str, Floats],
+        always_training: bool = False,
     ) -> tuple[str, ...]:
         """Add a model's layers, fed by `sources`, and return the names of its outputs."""
         path, entries = self._stored.path, _entries(model)
@@ -170,11 +196,15 @@ class _Flattening:
             inputs = (
                 (last,) if is_chain else tuple(map(made.__getitem__, _referenced_layers(nodes)))
             )
+            is_training = always_training or _is_called_as_training(nodes)
             if entry["class_name"] in MODELS:
-                last = self.add_model(entry, inputs, f"{prefix}{name}_", own_weights)[0]
+                last = self.add_model(entry, inputs, f"{prefix}{name}_", own_weights, is_training)[
+                    0
+                ]
             else:
                 last = f"{prefix}{name}"
-                self.layers.append(self._layer(last, inputs, entry, tuple(own_weights.values())))
+                layer = self._layer(last, inputs, entry, tuple(own_weights.values()))
+                self.layers.append(replace(layer, always_training=is_training))
             made[entry.get("name", name)] = last
         return (last,) if is_chain else tuple(made[name] for name in ends[1])
 

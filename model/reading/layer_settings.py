@@ -18,13 +18,21 @@ WITH_WEIGHTS = {
     "SeparableConv2D": f"filters depth_multiplier {_CONVOLUTION}",
     "DepthwiseConv2D": f"depth_multiplier {_CONVOLUTION}",
     "Dense": "units activation use_bias",
-    "EinsumDense": "equation output_shape bias_axes activation trainable",
-    "BatchNormalization": "axis momentum epsilon center scale trainable",
+    "EinsumDense": "equation output_shape bias_axes activation",
+    "BatchNormalization": "axis momentum epsilon center scale",
     "LayerNormalization": "axis epsilon center scale",
     "GroupNormalization": "groups axis epsilon center scale",
     "PReLU": "shared_axes",
 }
-SETTINGS = WITH_WEIGHTS | {
+RANDOM = {
+    "Dropout": "rate",
+    "SpatialDropout2D": "rate",
+    "GaussianDropout": "rate",
+    "AlphaDropout": "rate",
+    "GaussianNoise": "stddev",
+}
+SETTINGS = {kind: f"{names} trainable" for kind, names in WITH_WEIGHTS.items()} | {
+    **RANDOM,
     "MaxPooling2D": _POOLING,
     "AveragePooling2D": _POOLING,
     "GlobalAveragePooling2D": "keepdims",
@@ -39,8 +47,6 @@ SETTINGS = WITH_WEIGHTS | {
     "LeakyReLU": "negative_slope",
     "ELU": "alpha",
     "Softmax": "axis",
-    "Dropout": "rate",
-    "SpatialDropout2D": "rate",
     "Flatten": "",
     "Identity": "",
     "Reshape": "target_shape",
@@ -56,7 +62,7 @@ _ACTIVATIONS = {
 }  # fmt: skip
 _OLD_KINDS = {"Convolution2D": "Conv2D", "SeparableConvolution2D": "SeparableConv2D"}
 _MERGE_MODES = {"concat": "Concatenate", "sum": "Add", "mul": "Multiply", "ave": "Average"}
-_ONLY_IN_TRAINING = ("Gaussian", "Random", "AlphaDropout", "ActivityRegularization")
+_ONLY_IN_TRAINING = ("Random", "ActivityRegularization")
 _OLD_NAMES = {
     "nb_filter": "filters",
     "subsample": "strides",
@@ -64,6 +70,7 @@ _OLD_NAMES = {
     "bias": "use_bias",
     "output_dim": "units",
     "p": "rate",
+    "sigma": "stddev",
     "concat_axis": "axis",
 }
 

@@ -9,6 +9,7 @@ import numpy as np
 from model.backend import keras, tf
 from model.networks import one_or_all
 from model.reading.blueprint import INPUT, Blueprint, Layer
+from model.reading.layer_settings import RANDOM
 from model.reading.operations import Crop, MixChannels, Operation, Resize, Scale
 from preprocessing.arrays import Floats
 from preprocessing.errors import InputError
@@ -53,13 +54,14 @@ def _apply(layer: Layer, inputs: list[Any]) -> Any:
     # The prefix keeps these names apart from those that Keras makes up for the added layers.
     name = "stored_" + re.sub(r"\W", "_", layer.name.removeprefix("stored_"), flags=re.ASCII)
     name = "road" if layer.name == "road" else name
-    return _with_weights(
-        getattr(keras.layers, layer.kind)(name=name, **layer.settings), tensor, layer.weights
-    )
+    built = getattr(keras.layers, layer.kind)(name=name, **layer.settings)
+    minds_training = layer.kind in (*RANDOM, "BatchNormalization")
+    call = {"training": True} if layer.always_training and minds_training else {}
+    return _with_weights(built, tensor, layer.weights, **call)
 
 
-def _with_weights(built: keras.Layer, tensor: Any, weights: tuple[Floats, ...]) -> Any:
-    result = built(tensor)
+def _with_weights(built: keras.Layer, tensor: Any, weights: tuple[Floats, ...], **call: Any) -> Any:
+    result = built(tensor, **call)
     wanted = [tuple(variable.shape) for variable in built.weights]
     if wanted != [each.shape for each in weights]:
         raise ValueError(

@@ -1,18 +1,21 @@
 import json
 import os
+from dataclasses import replace
 from pathlib import Path
 
 import h5py
 import numpy as np
 import pytest
 
+from model.assuming import COURSE, RAW_FRAME
 from model.backend import keras, tf
 from model.card import Card
 from model.engine import ConversionError
-from model.loading import COURSE, RAW_FRAME, ModelFile
+from model.loading import ModelFile
 from model.saving import save_model
 from preprocessing.errors import InputError
 from preprocessing.frames import decode_frame
+from preprocessing.transform import Transform
 from tests.support.commands import SHIPPED_MODEL
 from tests.support.data import road_jpeg
 from tests.support.old_models import lambda_config, layer, mean_model, sequential, write_h5
@@ -139,18 +142,37 @@ def test_an_unusable_file_gets_a_one_line_cause(tmp_path, make, cause):
     assert "\n" not in str(refusal.value)
 
 
-def test_other_peoples_models_get_the_usual_recipe_or_the_import_command(tmp_path):
-    said = []
+def rescaling(name, scale, offset):
+    return layer("Rescaling", name, scale=scale, offset=offset)
 
-    def card(shape, *first):
-        return ModelFile.read(mean_model(tmp_path / "m.h5", first, shape)).usual_card(said.append)
 
-    assert card((160, 320, 3)) == Card(RAW_FRAME, 9)
-    assert not said
-    assert card((66, 200, 3), layer("Rescaling", "r", scale=1.0, offset=0.0)) == Card(COURSE, 9)
-    assert "course recipe" in said[0]
+SIGNED = layer("Lambda", "l", **lambda_config("scale"))
+YUV = Transform(rows=(60, 135), size=(200, 66), interpolation="bilinear", colour="yuv")
+
+
+@pytest.mark.parametrize(
+    ("first", "version", "transform"),
+    [
+        ([], "2.4.0", RAW_FRAME),
+        ([rescaling("r", 1.0, 0.0)], "2.4.0", COURSE),
+        ([SIGNED], "2.2.4", YUV),
+        ([SIGNED], "1.2.1", replace(YUV, colour="old-yuv")),
+        ([rescaling("r", 1 / 255, -0.5), rescaling("s", 2.0, 0.0)], "3.9.2", YUV),
+    ],
+)
+def test_other_peoples_models_get_the_usual_recipe_and_it_is_said(
+    tmp_path, first, version, transform
+):
+    path = mean_model(tmp_path / "m.h5", first, transform.input_shape, version=version)
+    card = ModelFile.read(path).usual_card((said := []).append)
+    assert (card.transform, card.speed_mph, card.is_assumed) == (transform, 9, True)
+    assert f"assumed: {transform.describe()}" in said[0]
+
+
+def test_a_model_of_no_usual_kind_gets_the_import_command(tmp_path):
+    path = mean_model(tmp_path / "m.h5", [rescaling("r", 1 / 255, -0.5)], COURSE.input_shape)
     with pytest.raises(InputError, match=r"autopilot import .*m.h5.? --tracks"):
-        card((66, 200, 3), layer("Lambda", "l", **lambda_config("scale")))
+        ModelFile.read(path).usual_card(pytest.fail)
 
 
 def test_the_cache_follows_the_content_and_is_rebuilt_when_damaged(tmp_path, monkeypatch):
@@ -180,12 +202,22 @@ def test_a_network_that_cannot_be_converted_runs_on_keras_with_a_notice(tmp_path
     assert "runs on Keras" in said[0]
 
 
+def test_a_converters_passing_failure_is_not_remembered_as_no_saliency(tmp_path, monkeypatch):
+    monkeypatch.setenv("AUTOPILOT_CACHE", str(tmp_path))
+    model = ModelFile.read(SHIPPED_MODEL)
+    with monkeypatch.context() as failing:
+        failing.setattr(tf.lite, "TFLiteConverter", None)
+        assert model.saliency(model.card) is None
+    assert model.saliency(model.card)(decode_frame(road_jpeg())).salient.max() > 200
+
+
 def test_saving_keeps_every_earlier_model_and_a_failure_changes_nothing(tmp_path, monkeypatch):
     model, path = ModelFile.read(SHIPPED_MODEL), tmp_path / "model.h5"
     network = model.network()
     for content in ("first", "second"):
         path.write_text(content)
-        assert save_model(network, model.card, path).read_text() == content
+        save_model(network, model.card, path)
+    assert [each.read_text() for each in sorted(tmp_path.glob("model.?.h5"))] == ["first", "second"]
     assert ModelFile.read(path).card == model.card
     before = {each: each.read_bytes() for each in tmp_path.iterdir()}
 
@@ -213,7 +245,7 @@ def test_saliency_lands_on_what_excites_the_network_through_both_crops(tmp_path)
             layers.Dense(1),
         ]
     )
-    card = Card(type(COURSE)(rows=(60, 135), size=(200, 66)))
+    card = Card(Transform(rows=(60, 135), size=(200, 66)))
     save_model(network, card, tmp_path / "m.h5")
     frame = np.zeros((160, 320, 3), np.uint8)
     frame[100:110, 230:240] = frame[10:20, 50:60] = 255

@@ -1,22 +1,27 @@
+import itertools
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
+from model.adapting import for_camera, for_fine_tuning, with_backbone
+from model.assuming import COURSE
+from model.card import Card
 from model.recipes import RECIPES
 from preprocessing.errors import InputError
 from preprocessing.geometry.camera import SIMULATOR_CAMERA
 from preprocessing.geometry.car import SIMULATOR_CAR
+from preprocessing.recordings.manifest import Manifest
 from preprocessing.recordings.reader import read_recording
-from preprocessing.samples.augmentation import Augmentation
+from preprocessing.samples.augmentation import Augmentation, Views
 from preprocessing.samples.balancing import balanced_chances
 from preprocessing.samples.effects import brightness
 from preprocessing.samples.paths import PathsAhead
 from preprocessing.samples.pool import FramePool
 from preprocessing.samples.sampler import Sampler
-from preprocessing.samples.split import split_by_time
+from preprocessing.samples.split import split_at_random, split_by_time
 from preprocessing.samples.viewpoints import Situations
-from preprocessing.transform import SCALINGS, Transform
+from preprocessing.transform import COLOURS, INTERPOLATIONS, SCALINGS, Transform
 from tests.support.data import write_recording
 
 DEFAULT = RECIPES["default"]
@@ -127,3 +132,59 @@ def test_half_of_a_winding_roads_own_bend_is_not_boosted(tmp_path, steering, unb
     plain = slice(2 * batch.twins)
     assert np.median(np.abs(batch.unboosted[plain])) == pytest.approx(unboosted, abs=0.02)
     assert (batch.unboosted * batch.steering).mean() >= unboosted * 0.3  # Mirrored with the view.
+
+
+def unmoved_view(recording, transform):
+    """The network input of an imagined view from the recorded pose, and that of its frame."""
+    views = Augmentation(views=Views(repainted_share=0))
+    sampler = Sampler([recording], transform, views, np.random.default_rng(0))
+    batch = sampler.batch(2)
+    return sampler.network_inputs(batch, ("image",))[0][0], transform(
+        recording.frame(batch.rows[0])
+    )
+
+
+@pytest.fixture
+def centre_only(lap, monkeypatch):
+    monkeypatch.setattr(Situations, "draw", lambda *_: Situations.unmoved())
+    monkeypatch.setattr("preprocessing.samples.repaint._COATS", 1)
+    recording = read_recording(lap, slice(100, 130))
+    return replace(recording, images=np.where([True, False, False], recording.images, ""))
+
+
+@pytest.mark.parametrize("colour", COLOURS)
+def test_an_unmoved_view_is_what_driving_sees_with_any_settings(centre_only, colour):
+    shapes = itertools.cycle(
+        [((60, 135), (200, 66)), ((0, 160), (320, 160)), ((40, 150), (32, 16))]
+    )
+    scalings = itertools.cycle([*SCALINGS, "none"])
+    for how, blur_px, first in itertools.product(INTERPOLATIONS, (0, 3, 5), (False, True)):
+        transform = Transform(
+            (320, 160), *next(shapes), how, blur_px, colour, first, next(scalings)
+        )
+        view, seen = unmoved_view(centre_only, transform)
+        assert np.abs(view - seen).mean() < 0.002 * seen.std(), transform
+
+
+@pytest.mark.parametrize("recipe", [DEFAULT, with_backbone(DEFAULT)])
+def test_the_quick_unmoved_view_is_close_to_what_driving_sees(centre_only, recipe):
+    view, seen = unmoved_view(centre_only, recipe.transform)
+    assert np.corrcoef(view.ravel(), seen.ravel())[0, 1] > 0.99
+    assert np.abs(view - seen).mean() < 0.08 * seen.std()
+
+
+@pytest.mark.parametrize("name", [*RECIPES, "fine-tuning", "real car"])
+def test_no_recipe_draws_a_reversing_row_however_the_rows_are_split(tmp_path, name):
+    backing = ["-0.9,0,1,0.5,2"] + [f"-0.9,0,1,{min(n, 9)},2" for n in range(1, 60)]
+    controls = [*["0.1,1,0,20,4"] * 100, *backing, *[f"0.1,1,0,{n / 5},4" for n in range(100)]]
+    write_recording(
+        tmp_path, controls, header="center,left,right,steering,throttle,brake,speed,gear"
+    )
+    recipe = RECIPES.get(name) or for_fine_tuning(Card(COURSE), has_road_head=False)
+    if name == "real car":
+        (tmp_path / "recording.json").write_text(Manifest.of_real_car((320, 160), ()).to_json())
+    recording, rng = read_recording(tmp_path), np.random.default_rng(0)
+    recipe = for_camera(recipe, [recording], keep_transform=True)
+    for rows, _ in (split_by_time(recording), split_at_random(recording, rng)):
+        drawn = Sampler([rows], recipe.transform, recipe.augmentation, rng).batch(100).rows
+        assert set(rows.steering[drawn]) == {0.1}

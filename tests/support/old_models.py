@@ -44,7 +44,9 @@ def write_h5(path, config, weights, version="1.2.1"):
     return path
 
 
-def mean_model(path, first_layers=(), shape=(160, 320, 3), weights=(1, 1, 1), outputs=1):
+def mean_model(
+    path, first_layers=(), shape=(160, 320, 3), weights=(1, 1, 1), outputs=1, version="1.2.1"
+):
     """Steers a weighted sum of the channels' means, after the given layers."""
     layers = [
         *first_layers,
@@ -52,4 +54,6 @@ def mean_model(path, first_layers=(), shape=(160, 320, 3), weights=(1, 1, 1), ou
         layer("Dense", "dense", output_dim=outputs, activation="linear", bias=True),
     ]
     kernel = np.tile(np.array(weights)[:, None], outputs)
-    return write_h5(path, sequential(layers, shape), {"dense": [kernel, np.zeros(outputs)]})
+    return write_h5(
+        path, sequential(layers, shape), {"dense": [kernel, np.zeros(outputs)]}, version
+    )

@@ -1,4 +1,5 @@
 import math
+import shutil
 import signal
 import time
 
@@ -9,6 +10,7 @@ from autopilot.simulator.practice.vehicle import Vehicle
 from preprocessing.geometry.car import MPS_PER_MPH, PHYSICS_STEP_S
 from preprocessing.recordings.reader import read_recording
 from tests.support.commands import (
+    ROOT,
     SHIPPED_MODEL,
     WINDOWS,
     Script,
@@ -109,9 +111,14 @@ def test_a_non_finite_prediction_slows_the_car_and_is_explained_once(tmp_path):
     assert server.output.count("the model's steering is nan") == 1
 
 
-def test_practice_drives_records_and_exits_from_a_folder_with_a_model_py(server, tmp_path):
+def test_practice_drives_records_and_exits_in_a_checkout_with_a_students_model_py(server, tmp_path):
+    for package in ("autopilot", "model", "preprocessing"):
+        shutil.copytree(ROOT / package, tmp_path / package)
+    for name in ("drive.py", "model.h5"):
+        shutil.copy(ROOT / name, tmp_path)
+    # Beside the script, it is first on Python's path.
     (tmp_path / "model.py").write_text("raise SystemExit('the student file was imported')")
-    run = Script("drive.py", "--practice", "--laps", 0.1, cwd=tmp_path)
+    run = Script(tmp_path / "drive.py", "--practice", "--laps", 0.1, cwd=tmp_path)
     assert run.finish() == 0
     assert "Laps: 0.10" in run.output
     assert "Departures: 0" in run.output

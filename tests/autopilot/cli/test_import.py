@@ -4,12 +4,13 @@ import numpy as np
 import pytest
 
 from autopilot.simulator.recipe_search import RecipeSearch
+from model.assuming import COURSE
 from model.backend import keras
-from model.loading import COURSE, ModelFile
+from model.loading import ModelFile
 from preprocessing.frames import decode_frame
 from preprocessing.recordings.reader import read_recording
 from preprocessing.transform import Transform
-from tests.support.commands import autopilot, json_lines
+from tests.support.commands import SHIPPED_MODEL, autopilot, json_lines
 from tests.support.data import road_jpeg
 from tests.support.old_models import lambda_config, layer, mean_model
 
@@ -55,3 +56,44 @@ def test_a_model_that_no_recipe_makes_sensible_is_called_broken(lap, tmp_path, c
     assert autopilot("import", old, "--tracks", lap, "-o", tmp_path / "new.h5") == 1
     assert "seems to be broken" in capsys.readouterr().err
     assert not (tmp_path / "new.h5").exists()
+
+
+def test_a_recipe_that_does_not_clearly_beat_straight_is_not_written(lap, tmp_path, capsys):
+    """It follows the road's bends faithfully, but far too gently to get round them."""
+    shipped = ModelFile.read(SHIPPED_MODEL)
+    network = shipped.network()
+    network.layers[-1].set_weights([each / 50 for each in network.layers[-1].get_weights()])
+    network.save(tmp_path / "timid.h5")
+    stated = "--crop", "38:134", "--colour", "rgb", "--scale", "local-contrast"
+    new = tmp_path / "new.h5"
+    assert autopilot("import", tmp_path / "timid.h5", "--tracks", lap, "-o", new, *stated) == 1
+    assert "not clearly better than never steering" in capsys.readouterr().err
+    assert not new.exists()
+
+
+def test_the_practice_track_is_not_taken_as_evidence(tmp_path, capsys):
+    old = mean_model(tmp_path / "old.h5")
+    assert autopilot("import", old, "--tracks", "practice", "-o", tmp_path / "new.h5") == 1
+    assert "cannot tell a model's preprocessing" in capsys.readouterr().err
+
+
+def test_an_assumption_is_still_called_one_after_importing(tmp_path):
+    assert autopilot("import", mean_model(tmp_path / "old.h5"), "-o", tmp_path / "new.h5") == 0
+    ModelFile.read(tmp_path / "new.h5").usual_card((said := []).append)
+    assert "assumed: the raw RGB frame" in said[0]
+
+
+def test_dropout_that_is_always_on_and_frozen_layers_stay_so(tmp_path):
+    layers, image = keras.layers, keras.Input((160, 320, 3))
+    pooled = layers.Dropout(0.5)(
+        layers.Flatten()(layers.AveragePooling2D(20)(image)), training=True
+    )
+    mean = layers.Dense(1, kernel_initializer=keras.initializers.Constant(1 / 384), trainable=False)
+    keras.Model(image, mean(pooled)).save(tmp_path / "old.h5")
+    assert autopilot("import", tmp_path / "old.h5", "-o", tmp_path / "new.h5") == 0
+    stock, ones = keras.models.load_model(tmp_path / "new.h5"), np.ones((160, 320, 3), np.float32)
+    assert np.std(stock(np.stack([ones] * 8))) > 0.01
+    assert not stock.trainable_weights
+    predict = ModelFile.read(tmp_path / "new.h5").predictor((said := []).append)
+    assert predict(ones) == predict(ones) == pytest.approx(1, abs=1e-4)
+    assert ["is paused here" in each for each in said] == [True]

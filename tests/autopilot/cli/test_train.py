@@ -6,16 +6,20 @@ import pytest
 
 from autopilot.simulator.practice.world import World
 from autopilot.simulator.verdict import verdict
+from model.adapting import for_fine_tuning, with_backbone, with_road_head
+from model.assuming import COURSE
 from model.backend import keras
 from model.card import Card
 from model.driver import Driver
 from model.loading import ModelFile
 from model.networks import build_network
+from model.open_loop import open_loop_score
 from model.recipes import RECIPES
 from model.saving import save_model
 from model.training import Training
 from preprocessing.recordings.reader import read_recording
-from tests.support.commands import WINDOWS, Script, Server, autopilot, json_lines
+from tests.support.commands import SHIPPED_MODEL, WINDOWS, Script, Server, autopilot, json_lines
+from tests.support.data import snapshot, write_recording
 from tests.support.old_models import lambda_config, layer, mean_model
 from tests.support.practice import drive_in_process
 
@@ -26,7 +30,8 @@ def test_the_whole_loop_record_train_serve_and_lap(tmp_path, monkeypatch, capsys
     monkeypatch.chdir(tmp_path)
     assert autopilot("simulate", "--record", "recordings/mine", "--laps", 2, "--seed", 3) == 0
     assert autopilot("train", "--tracks", "mine", "--epochs", 1) == 0
-    assert "left the road 0 times" in capsys.readouterr().out
+    # The held-out tenth is a straight, which says nothing. The lap below is the proof.
+    assert re.search(r"always straight: 0\).*too little to judge", capsys.readouterr().out)
     assert (tmp_path / "model-loss.png").read_bytes().startswith(b"\x89PNG")
     assert keras.models.load_model("model.h5").output_shape == (None, 1)
     assert ModelFile.read(tmp_path / "model.h5").card.history["tracks"][0]["name"] == "mine"
@@ -53,11 +58,13 @@ def test_the_published_networks_have_their_published_sizes(name, parameters):
 def test_one_seed_gives_one_model(lap, name):
     recipe = replace(RECIPES[name], epochs=1, steps_per_epoch=3, batch_size=16)
 
-    def weights():
-        training = Training([read_recording(lap)], recipe, 7, lambda *_: 0)
+    def weights(seed):
+        training = Training([read_recording(lap)], recipe, seed, lambda *_: 0)
         return training.run(lambda: None, lambda _: None).network.get_weights()
 
-    assert all(map(np.array_equal, weights(), weights()))
+    first = weights(7)
+    assert all(map(np.array_equal, first, weights(7)))
+    assert not np.array_equal(first[0], weights(8)[0])
 
 
 def test_the_checkpoint_that_drives_best_is_kept_and_a_tie_goes_to_the_later(lap):
@@ -77,6 +84,7 @@ def test_the_checkpoint_that_drives_best_is_kept_and_a_tie_goes_to_the_later(lap
 @pytest.mark.skipif(WINDOWS, reason="Ctrl-C cannot be sent to a single process on Windows")
 def test_ctrl_c_keeps_the_best_so_far_and_the_earlier_model(lap, tmp_path):
     (tmp_path / "model.h5").write_text("earlier")
+    (tmp_path / "model-loss.png").write_text("its plot")
     arguments = "--tracks", lap, "--recipe", "normalized", "--epochs", 500
     with Script("train.py", *arguments, cwd=tmp_path) as training:
         training.wait_for("Epoch 1/500.* s left")
@@ -86,16 +94,64 @@ def test_ctrl_c_keeps_the_best_so_far_and_the_earlier_model(lap, tmp_path):
     assert history["interrupted"]
     assert history["chosen_epoch"] >= 1
     assert (tmp_path / "model.1.h5").read_text() == "earlier"
+    assert (tmp_path / "model.1-loss.png").read_text() == "its plot"
 
 
-def test_an_old_model_can_be_fine_tuned(lap, tmp_path, monkeypatch):
+@pytest.mark.parametrize("options", [[], ["--from", SHIPPED_MODEL]])
+def test_ctrl_c_before_the_first_scored_epoch_changes_nothing(
+    lap, tmp_path, monkeypatch, capsys, options
+):
+    def press_ctrl_c(_):
+        raise KeyboardInterrupt
+
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("tqdm.tqdm.update", press_ctrl_c)  # Called after each step.
+    (tmp_path / "model.h5").write_text("earlier")
+    assert autopilot("train", "--tracks", lap, *options) == 130
+    assert "nothing was written" in capsys.readouterr().err
+    assert snapshot(tmp_path) == {tmp_path / "model.h5": b"earlier"}
+
+
+@pytest.mark.parametrize(
+    ("step_ms", "reason"), [(100, "too little to judge"), (1000, "form no path")]
+)
+def test_no_departures_are_claimed_without_the_driving_to_show_it(
+    tmp_path, monkeypatch, capsys, step_ms, reason
+):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setitem(RECIPES, "default", replace(DEFAULT, steps_per_epoch=3))
+    write_recording(tmp_path / "t", ["0.1,1,0,20"] * 30, step_ms=step_ms)
+    assert autopilot("train", "--tracks", "t", "--epochs", 1) == 0
+    printed = capsys.readouterr().out
+    assert reason in printed
+    assert not re.search("left the road|0 departures", printed)
+
+
+def test_fine_tuning_teaches_an_old_model_and_records_how(lap, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("autopilot.cli.train.closed_loop_cost", lambda *_: 0)  # The epoch wins.
     scale = layer("Lambda", "l", **lambda_config("scale"))
-    old = mean_model(tmp_path / "old.h5", [scale], weights=(0.3, 0.3, 0.3))
+    old = mean_model(tmp_path / "old.h5", [scale], COURSE.input_shape, weights=(0, 2, 2))
     assert autopilot("train", "--tracks", lap, "--from", old, "--epochs", 1, "-o", "new.h5") == 0
-    card = ModelFile.read(tmp_path / "new.h5").card
-    assert (card.history["recipe"], card.transform.size) == ("from old.h5", (320, 160))
-    assert len(card.history["epochs"]) == 1
+    before, after = ModelFile.read(old), ModelFile.read(tmp_path / "new.h5")
+    card, recording = after.card, read_recording(lap, slice(None, None, 10))
+    errors = [
+        open_loop_score(each.driver(card, print), [recording]).mse for each in (before, after)
+    ]
+    assert errors[1] < 0.99 * errors[0]
+    assert card.transform == before.usual_card(print).transform
+    assert (card.history["recipe"], card.history["settings"]["architecture"]) == (
+        "from old.h5",
+        None,
+    )
+
+
+@pytest.mark.parametrize("own", [DEFAULT, with_backbone(DEFAULT)])
+def test_our_own_models_are_fine_tuned_as_they_were_trained(own):
+    recipe = for_fine_tuning(Card(own.transform), has_road_head=True)
+    assert recipe.augmentation == with_road_head(own).augmentation
+    assert (recipe.bend_boost, recipe.optimiser) == (own.bend_boost, own.optimiser)
+    assert recipe.learning_rate < own.learning_rate
 
 
 def test_constant_and_wrong_way_steering_are_warned_of(lap, shipped):
@@ -104,6 +160,7 @@ def test_constant_and_wrong_way_steering_are_warned_of(lap, shipped):
 
     assert "constant +0.10" in last_line(lambda _: 0.1)
     assert "wrong way" in last_line(lambda image: -shipped.predict(image))
+    assert "not clearly better" in last_line(lambda image: shipped.predict(image) / 10)
     assert "Warning" not in last_line(shipped.predict)
 
 

@@ -47,7 +47,7 @@ def test_the_overlay_draws_the_path_where_the_model_steers(course_run):
         road = frame[150:190].astype(int)
         return np.argwhere(road[..., 2] - road[..., 0] > 30)[:, 1].mean()
 
-    centred, right_of_centre = map(path_column, watch(f"{course_run}.mp4")[1][:2])
+    centred, right_of_centre = map(path_column, watch(f"{course_run}-overlay.mp4")[1][:2])
     assert right_of_centre < centred - 10
 
 

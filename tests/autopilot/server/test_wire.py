@@ -128,7 +128,8 @@ BAD = {
 def test_bad_telemetry_gets_one_usable_reply_that_slows_the_car(server, fault):
     with server.connect() as client:
         send(client, BAD[fault]())
-        assert read_steer(client)[1] <= 0
+        throttle = read_steer(client)[1]
+        assert throttle == 0 if fault in ("no speed", "no object") else throttle < 0
         assert ask(client, road_jpeg(2))[0] < 0
 
 

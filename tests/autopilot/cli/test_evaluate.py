@@ -1,0 +1,48 @@
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support.commands import SHIPPED_MODEL, autopilot, json_lines
+from tests.support.data import write_recording
+from tests.support.old_models import mean_model
+
+
+@pytest.fixture(autouse=True)
+def _in_a_folder_of_its_own(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def test_every_bad_input_is_named_before_any_score_and_the_rest_is_scored(lap, capfd, monkeypatch):
+    Path("cut.h5").write_bytes(SHIPPED_MODEL.read_bytes()[:9000])
+    mean_model("two.h5", outputs=2)
+    write_recording(Path("parked"), ["0,0,0,0"] * 100)
+    models, tracks = [SHIPPED_MODEL, "cut.h5", "two.h5"], [lap, "parked", "absent"]
+    monkeypatch.setattr("sys.stderr", sys.stdout)  # To see which comes first.
+    assert autopilot("evaluate", *models, "--tracks", *tracks, "--rows", ":100", "--json") == 1
+    before, _, scores = capfd.readouterr().out.partition('{"model"')
+    assert all(name in before for name in ("cut.h5", "two.h5", "parked", "absent"))
+    assert '"departures": 0' in scores
+
+
+def test_an_assumption_and_a_poor_score_are_explained_everywhere(lap, capsys):
+    mean_model("raw.h5", weights=(0, 0, 0))
+    options = "--tracks", lap, "--rows", ":150", "--report"
+    assert autopilot("evaluate", "raw.h5", SHIPPED_MODEL, *options) == 0
+    for text in (capsys.readouterr().err, Path("evaluation.html").read_text(encoding="utf-8")):
+        assert text.count("this is assumed: the raw RGB frame") == 1
+        assert text.count("is not clearly better") == 1
+        assert "autopilot import" in text.partition("raw.h5 is not clearly better")[2]
+    assert autopilot("evaluate", "raw.h5", SHIPPED_MODEL, *options[:-1], "--json") == 0
+    assert [each["preprocessing_assumed"] for each in json_lines(capsys)] == [True, False]
+
+
+def test_a_moment_of_driving_is_called_too_little(lap, capsys):
+    assert autopilot("evaluate", SHIPPED_MODEL, "--tracks", lap, "--rows", ":20") == 0
+    assert "too little to judge" in capsys.readouterr().err
+
+
+def test_each_condition_reaches_the_replay(lap, capsys):
+    for options in ([], ["--shadows"], ["--low-light"], ["--delay", 100]):
+        autopilot("evaluate", SHIPPED_MODEL, "--tracks", lap, "--rows", ":60", "--json", *options)
+    assert len({each["mean_offset_m"] for each in json_lines(capsys)}) == 4
