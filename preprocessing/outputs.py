@@ -85,20 +85,9 @@ def write_output(target: Path, companions: Sequence[str] = ()) -> Iterator[Outpu
     """
     with scratch_file(target) as scratch:
         yield (output := Output(scratch, target))
-    if not target.exists():
-        scratch.replace(target)
-        return
     kept = _free_name(target, "", companions)
     try:
-        if filecmp.cmp(scratch, target, shallow=False):
-            scratch.unlink()
-            return
-        with atomic_write(kept) as copy:
-            shutil.copyfile(target, copy)
-        with contextlib.suppress(OSError):  # A memory stick may have no modes.
-            shutil.copystat(target, kept)
-            shutil.copymode(target, scratch)
-        scratch.replace(target)
+        _keep_and_replace(target, kept, scratch)
     except OSError as error:  # Windows does not replace a file that is open.
         with contextlib.suppress(OSError):
             kept.chmod(0o600)  # Nor does it delete one that is read-only.
@@ -109,10 +98,23 @@ def write_output(target: Path, companions: Sequence[str] = ()) -> Iterator[Outpu
             "Is it open in another program?"
         )
         return
-    output.remark = f"The earlier one is kept as {kept}."
-    for ending in companions:
-        with contextlib.suppress(OSError):
-            target.with_name(target.stem + ending).rename(kept.with_name(kept.stem + ending))
+    if kept.exists():
+        output.remark = f"The earlier one is kept as {kept}."
+        for ending in companions:
+            with contextlib.suppress(OSError):
+                target.with_name(target.stem + ending).rename(kept.with_name(kept.stem + ending))
+
+
+def _keep_and_replace(target: Path, kept: Path, scratch: Path) -> None:
+    """It is copied, not moved, so that there is no moment without a file at `target`."""
+    if target.exists():
+        if not filecmp.cmp(scratch, target, shallow=False):
+            with atomic_write(kept) as copy:
+                shutil.copyfile(target, copy)
+        with contextlib.suppress(OSError):  # A memory stick may have no modes.
+            shutil.copymode(target, scratch)
+            shutil.copystat(target, kept)
+    scratch.replace(target)
 
 
 def _free_name(target: Path, mark: str, companions: Sequence[str]) -> Path:

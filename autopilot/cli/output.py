@@ -37,7 +37,7 @@ class _Unfailing:
         try:
             action()
         except OSError as error:
-            if error.errno not in _READER_HAS_GONE:
+            if error.errno not in _READER_HAS_GONE or os.path.isfile(self._stream.fileno()):
                 raise
             with open(os.devnull, "wb") as nowhere:  # Python flushes once more as it exits.
                 os.dup2(nowhere.fileno(), self._stream.fileno())
@@ -47,7 +47,8 @@ class _Unfailing:
 def printing_never_fails() -> Iterator[None]:
     if isinstance(sys.stdout, io.TextIOWrapper):  # A Windows pipe cannot encode every file name.
         sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
-    with redirect_stdout(_Unfailing(sys.stdout)), redirect_stderr(_Unfailing(sys.stderr)):
+    output, errors = (_Unfailing(each or io.StringIO()) for each in (sys.stdout, sys.stderr))
+    with redirect_stdout(output), redirect_stderr(errors):
         yield
 
 

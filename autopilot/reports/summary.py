@@ -107,7 +107,8 @@ def _findings(recording: Recording) -> Iterator[Finding]:
             "Copy the whole IMG folder again, or record anew and let the simulator finish saving.",
         )
     centre_only = np.mean(~recording.has_camera.all(axis=1))
-    if centre_only > 0.5 and recording.manifest.camera:
+    is_explained = any(each.kind == "exchanged-sides" for each in recording.findings)
+    if centre_only > 0.5 and recording.manifest.camera and not is_explained:
         yield Finding(
             "centre-only",
             f"Centre camera only in {centre_only:.0%} of the rows.",

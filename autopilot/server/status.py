@@ -10,7 +10,7 @@ from preprocessing.geometry.car import MPS_PER_MPH
 
 STATE_ADVICE = {
     "waiting": "Waiting for the simulator: start it, pick a track and click Autonomous Mode.",
-    "silent": "Connected, but no frames are coming: is the simulator in its menu, or paused?",
+    "silent": "Connected, but no frames are coming: is the simulator in its menu?",
     "manual": "You are driving. Let go of W and S to hand the car back.",
 }
 _LOGGED_EVERY_S = 5.0

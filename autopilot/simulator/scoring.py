@@ -96,11 +96,11 @@ def _score(
 ) -> Score:
     seconds = recording.driving_s
     require_replayable(recording)
-    departures, offsets_m, changes, on_the_path = [], [], [], []
+    departures, offsets_m, changes, on_the_path, rows = [], [], [], [], []
     strict_departures, elapsed_s, previous = 0, 0.0, 0.0
     drives = replay.drive(driver), replay.drive(driver, NVIDIA_LIMIT_M)
     for moment, strict in zip(*drives, strict=True):
-        row = moment.row
+        rows.append(row := moment.row)
         if witness:
             witness(moment, elapsed_s)
         if moment.departs:
@@ -113,7 +113,7 @@ def _score(
         on_the_path.append(driver.steer_at(recording, row, replay.view(row, 0, 0)))
         elapsed_s += float(recording.step_s[row])
         previous = moment.steering
-    errors = within_lock(on_the_path) - recording.steering[recording.moving_forward]
+    errors = within_lock(on_the_path) - recording.steering[rows]
     return Score(
         seconds=round(seconds, 3),
         departures=len(departures),

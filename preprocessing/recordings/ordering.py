@@ -29,7 +29,7 @@ _FEWEST_ROWS_TO_JUDGE = 20
 _THUMBNAIL_SIZE = (20, 10)
 _THINNED = "are what is left of a drive from which many were taken out"
 _INSTEAD = "They are labelled with the recorded steering, and cannot be replayed."
-_USE_THE_ORIGINAL = "The log that the simulator wrote gives better labels."
+_USE_THE_ORIGINAL = "Use the log that the simulator wrote, if you still have it."
 
 
 class _Order(NamedTuple):

@@ -53,8 +53,9 @@ class Folder:
 
     def read(self, name: str) -> bytes:
         with open(os.path.join(self.path, name), "rb", buffering=0) as file:
-            _check_size(file.name, os.fstat(file.fileno()).st_size)
-            return file.read()
+            _check_size(file.name, size_bytes := os.fstat(file.fileno()).st_size)
+            data = file.read(size_bytes)  # Knowing the size spares three system calls.
+            return data if len(data) == size_bytes else data + file.read()
 
 
 class Zip:

@@ -9,7 +9,7 @@ from preprocessing.geometry.camera import Side
 from preprocessing.geometry.car import MPS_PER_MPH
 from preprocessing.recordings.reader import read_recording
 from preprocessing.samples.paths import PathsAhead
-from tests.support.commands import SHIPPED_MODEL, autopilot
+from tests.support.commands import SHIPPED_MODEL, autopilot, json_lines
 
 
 @pytest.fixture(scope="module")
@@ -136,3 +136,12 @@ def test_side_cameras_that_mirroring_has_exchanged_are_not_used(original, tmp_pa
     assert kinds(recording) == ["no-path", "exchanged-sides"]
     assert not recording.has_camera[:, 1:].any()
     assert labels(recording) == pytest.approx(recording.steering, abs=1e-6)
+
+
+def test_a_drive_with_loose_rows_after_it_keeps_its_path(original, tmp_path, capsys):
+    entries = as_recorded(original)
+    recording = rewrite(tmp_path, original, entries[:100] + renamed(shuffled(entries[100:])))
+    assert recording.stretches == [range(100)]
+    assert labels(recording)[-100:] == pytest.approx(recording.steering[100:], abs=1e-6)
+    assert autopilot("evaluate", SHIPPED_MODEL, "--tracks", tmp_path, "--json") == 0
+    assert json_lines(capsys)[0]["seconds"] == pytest.approx(9.9)
