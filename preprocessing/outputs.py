@@ -13,9 +13,11 @@ from pathlib import Path
 
 from preprocessing.errors import InputError
 from preprocessing.files import atomic_write, scratch_file
+from preprocessing.recordings.driving_log import LOG_NAME
+from preprocessing.recordings.manifest import MANIFEST_NAME
 
 _USUAL_RESULT_BYTES = 4 * 2**20
-_SIGNS_OF_A_RECORDING = ("driving_log.csv", "recording.json", "interpolated.csv", "IMG")
+_SIGNS_OF_A_RECORDING = (LOG_NAME, MANIFEST_NAME, "interpolated.csv", "IMG")
 
 
 @dataclass(frozen=True)

@@ -198,9 +198,8 @@ class _Flattening:
             )
             is_training = always_training or _is_called_as_training(nodes)
             if entry["class_name"] in MODELS:
-                last = self.add_model(entry, inputs, f"{prefix}{name}_", own_weights, is_training)[
-                    0
-                ]
+                inner = self.add_model(entry, inputs, f"{prefix}{name}_", own_weights, is_training)
+                last = inner[0]
             else:
                 last = f"{prefix}{name}"
                 layer = self._layer(last, inputs, entry, tuple(own_weights.values()))

@@ -7,7 +7,7 @@ from collections.abc import Hashable
 from preprocessing.errors import InputError
 from preprocessing.geometry.camera import Side
 from preprocessing.recordings.driving_log import LogRow
-from preprocessing.recordings.frame_names import is_as_recorded, ms_from_name, number_from_name
+from preprocessing.recordings.frame_names import is_as_recorded, number_from_name
 from preprocessing.recordings.ordering import is_shuffled
 
 _MOST_CONTRADICTIONS = 10
@@ -36,7 +36,8 @@ def without_copies(rows: list[LogRow], log_name: str) -> list[LogRow]:
             "Use the log that the simulator wrote; training does its own mirroring."
         )
     # A copy whose original was left out of the log is known by its kind of name.
-    return sorted(row for row in originals if _pattern(row) not in lost - won)
+    of_copies = lost - won
+    return sorted(row for row in originals if _pattern(row) not in of_copies)
 
 
 def _name(row: LogRow) -> str:
@@ -44,13 +45,13 @@ def _name(row: LogRow) -> str:
 
 
 def _clock(row: LogRow) -> int:
-    return ms_from_name(_name(row)) or number_from_name(_name(row))
+    return row.time_ms or number_from_name(_name(row))
 
 
 def _moment(row: LogRow) -> Hashable:
     """A serial number may start again in another folder, so there the numbers must agree too."""
     steering, *rest = row.controls
-    return ms_from_name(_name(row)) or (_clock(row) or _name(row), abs(steering), *rest)
+    return row.time_ms or (_clock(row) or _name(row), abs(steering), *rest)
 
 
 def _strangeness(row: LogRow) -> tuple[bool, bool, int, str]:

@@ -47,6 +47,7 @@ class LogRow(NamedTuple):
     controls: Controls
     lidar: str = ""
     gear: str = ""
+    time_ms: int | None = None  # From the centre image's stored name, once that has been found.
 
 
 class Skipped(NamedTuple):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from preprocessing.errors import InputError
+from preprocessing.errors import InputError, try_each
 from preprocessing.recordings.driving_log import LOG_NAME
 from preprocessing.recordings.real_car_logs import REAL_CAR_LOG_NAMES
 from preprocessing.recordings.storage import Folder, Storage, Zip
@@ -80,14 +80,10 @@ def locate_logs(track: str | Path) -> list[Location]:
     for place in (Path(track), RECORDINGS / track):
         if place.is_file() and place.suffix.lower() != ".zip":
             return [Location(Files(Folder(place.parent)), place.name)]
-        locations = []
-        for path in filter(Path.exists, (place, Path(f"{place}.zip"))):
-            try:
-                locations += _logs_in(path)
-            except InputError as error:
-                failures.append(error)
-        if locations:
-            return locations
+        found, failed = try_each(_logs_in, filter(Path.exists, (place, Path(f"{place}.zip"))))
+        if found:
+            return list(itertools.chain(*found))
+        failures += failed
     if failures:
         raise failures[0]
     folder = RECORDINGS / Path(track).name
@@ -108,13 +104,12 @@ def _logs_in(path: Path) -> list[Location]:
         if len(logs) > 1:
             names = ", ".join(logs[:5])
             raise InputError(f"{path} holds several logs ({names}); name those to use.")
-    locations, failures = [Location(files, name) for name in logs], []
-    for name in files.ending_in(".zip") if path.is_dir() else ():
-        try:
-            zipped = _logs_in(path / name)
-            locations += [each for each in zipped if not logs or each.log.endswith(LOG_NAME)]
-        except InputError as error:
-            failures.append(error)
+    zips = [path / name for name in files.ending_in(".zip")] if path.is_dir() else []
+    zipped, failures = try_each(_logs_in, zips)
+    locations = [Location(files, name) for name in logs]
+    locations += [
+        each for each in itertools.chain(*zipped) if not logs or each.log.endswith(LOG_NAME)
+    ]
     if locations:
         return locations
     if failures:

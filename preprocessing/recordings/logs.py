@@ -2,9 +2,10 @@
 
 import contextlib
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
-from preprocessing.errors import InputError
+from preprocessing.errors import InputError, try_each
 from preprocessing.frames import LFS_POINTER_START, FrameError, jpeg_size
 from preprocessing.geometry.camera import Side
 from preprocessing.recordings.driving_log import LogRow, Skipped, parse_log
@@ -31,6 +32,18 @@ class Log:
     def __len__(self) -> int:
         return len(self.rows) + len(self.skipped)
 
+    @cached_property
+    def _moments(self) -> set[tuple[int | str, float]]:
+        return {
+            (row.time_ms or row.paths[Side.CENTER].rpartition("/")[2], row.controls.speed_mph)
+            for row in self.rows
+        }
+
+    def repeats(self, other: "Log") -> bool:
+        """A backup, or the zip that was unpacked, would bring back rows that were deleted."""
+        ours, theirs = self._moments, other._moments
+        return len(ours & theirs) > min(len(ours), len(theirs)) / 2
+
     def within(self, wanted: range, first: int) -> "Log":
         """The wanted data rows, where this log's first one is the track's row `first`."""
         lines = sorted([row.line for row in self.rows] + [each.line for each in self.skipped])
@@ -49,12 +62,7 @@ def left_out(reason: object) -> Finding:
 
 def read_logs(track: str | Path) -> tuple[list[Log], list[Finding]]:
     locations = locate_logs(track)
-    found, failures = [], []
-    for location in locations:
-        try:
-            found.append(_read_log(location))
-        except InputError as error:
-            failures.append(error)
+    found, failures = try_each(_read_log, locations)
     if not found:
         raise failures[0]
     reasons = [*failures, *(f"{each} has another name." for each in other_logs(track, locations))]
@@ -63,22 +71,11 @@ def read_logs(track: str | Path) -> tuple[list[Log], list[Finding]]:
     for log in found[1:]:
         if log.manifest != logs[0].manifest:
             reasons.append(f"{log.location} is of another driver or car.")
-        elif original := next((each for each in logs if _repeats(log, each)), None):
+        elif original := next(filter(log.repeats, logs), None):
             reasons.append(f"{log.location} lists the same frames as {original.location}.")
         else:
             logs.append(log)
     return logs, list(map(left_out, reasons))
-
-
-def _repeats(log: Log, other: Log) -> bool:
-    """A backup, or the zip that was unpacked, would bring back rows that the user has deleted."""
-
-    def moment(row: LogRow) -> tuple[int | str, float]:
-        name = row.paths[Side.CENTER]
-        return ms_from_name(name) or name.rpartition("/")[2], row.controls.speed_mph
-
-    ours, theirs = set(map(moment, log.rows)), set(map(moment, other.rows))
-    return len(ours & theirs) > min(len(ours), len(theirs)) / 2
 
 
 def _read_log(location: Location) -> Log:
@@ -89,7 +86,7 @@ def _read_log(location: Location) -> Log:
         raise InputError(f"{location} has no row that names a .jpg image. {_NOT_A_LOG}")
     for number, row in enumerate(rows):
         center, left, right = (written and location.find(written) for written in row.paths)
-        rows[number] = row._replace(paths=(center, left, right))
+        rows[number] = row._replace(paths=(center, left, right), time_ms=ms_from_name(center))
     if signals is None:
         return Log(location, _read_manifest(location), rows, skipped)
     manifest = Manifest.of_real_car(_first_frame_size(location, rows), signals)

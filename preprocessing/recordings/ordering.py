@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from preprocessing.arrays import Flags, Floats, Indices
 from preprocessing.geometry.camera import Side
 from preprocessing.recordings.findings import Finding
-from preprocessing.recordings.frame_names import ms_from_name, number_from_name
+from preprocessing.recordings.frame_names import number_from_name
 from preprocessing.recordings.manifest import Manifest
 from preprocessing.recordings.recording import LONGEST_STEP_S, Recording
 
@@ -45,13 +45,12 @@ def is_shuffled(times: ArrayLike) -> bool:
 
 
 def in_driving_order(recording: Recording, *, is_edited: bool) -> Recording:
-    """Sets the times and `on_path`, and adds a finding where the rows are not as recorded."""
-    names = recording.images[:, Side.CENTER]
-    time_s = np.array([ms_from_name(name) or np.nan for name in names]) / 1000
+    """Sets `on_path` and the times that are NaN, with a finding if rows are not as recorded."""
+    time_s = recording.time_s
     stamped, renamed = np.flatnonzero(~np.isnan(time_s)), np.flatnonzero(np.isnan(time_s))
     orders, findings = [], []
     if len(stamped):
-        orders.append(_by_stamp(recording, stamped, time_s, is_edited=is_edited))
+        orders.append(_by_stamp(recording, stamped, is_edited=is_edited))
     if len(renamed):
         orders.append(_by_sight(recording, renamed))
         if not orders[-1].problem:
@@ -72,7 +71,8 @@ def in_driving_order(recording: Recording, *, is_edited: bool) -> Recording:
     )
 
 
-def _by_stamp(recording: Recording, rows: Indices, time_s: Floats, *, is_edited: bool) -> _Order:
+def _by_stamp(recording: Recording, rows: Indices, *, is_edited: bool) -> _Order:
+    time_s = recording.time_s
     if is_shuffled(time_s[rows]):
         rows = rows[np.argsort(time_s[rows], kind="stable")]
     order = _Order(rows, time_s[rows])

@@ -1,11 +1,12 @@
 """Reads a track into a Recording, counting what had to be left out. It never writes."""
 
+import itertools
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from preprocessing.errors import InputError
+from preprocessing.errors import InputError, try_each
 from preprocessing.frames import FrameError, check_frame
 from preprocessing.geometry.camera import Side
 from preprocessing.geometry.car import MPS_PER_MPH
@@ -27,29 +28,23 @@ _REVERSE_GEAR = "2"
 def read_recording(track: str | Path, rows: slice = slice(None)) -> Recording:
     """Read a track, or only a range of its data rows, which count on from one log to the next."""
     logs, findings = read_logs(track)
-    total = sum(map(len, logs))
-    wanted, first = range(total)[rows], 0
-    parts, failures, used = [], [], []
-    for log in logs:
-        within = log.within(wanted, first)
-        first += len(log)
-        try:
-            if len(within):
-                parts.append(_read_rows(str(track), within, names_log=len(logs) > 1))
-                used.append(f"{log.location} ({len(parts[-1]):,} rows)")
-        except InputError as error:
-            failures.append(error)
-    if not parts:
-        raise (
-            failures[0]
-            if failures
-            else InputError(f"{track} has {total} rows, and none of them is in that range.")
-        )
+    *firsts, total = itertools.accumulate(map(len, logs), initial=0)
+    wanted = range(total)[rows]
+    in_range = [log.within(wanted, first) for log, first in zip(logs, firsts, strict=True)]
+    read, failures = try_each(
+        lambda log: (log.location, _read_rows(str(track), log, names_log=len(logs) > 1)),
+        filter(len, in_range),
+    )
+    if failures and not read:
+        raise failures[0]
+    if not read:
+        raise InputError(f"{track} has {total} rows, and none of them is in that range.")
     findings += map(left_out, failures)
-    if len(parts) > 1:
-        what = f"Several logs are read as one: {', '.join(used)}."
+    if len(read) > 1:
+        used = ", ".join(f"{location} ({len(part):,} rows)" for location, part in read)
+        what = f"Several logs are read as one: {used}."
         findings.append(Finding("several-logs", what, "To use only one, name it."))
-    recording = joined(parts)
+    recording = joined([part for _, part in read])
     return replace(recording, findings=(*findings, *recording.findings))
 
 
@@ -77,7 +72,7 @@ def _read_rows(name: str, log: Log, *, names_log: bool) -> Recording:
         manifest=log.manifest,
         images=np.array([row.paths for row in kept], dtype=object),
         log_row=np.array([row.position for row in kept]),
-        time_s=np.zeros(len(kept)),
+        time_s=np.array([row.time_ms or np.nan for row in kept]) / 1000,
         steering=steering,
         throttle=throttle,
         brake=brake,
@@ -100,7 +95,6 @@ def _with_usable_images(
 ) -> tuple[list[LogRow], list[Skipped], list[Skipped]]:
     kept, skipped, skipped_sides = [], list(log.skipped), []
     for row in rows:
-        found = list(row.paths)
         for side, name in zip(Side, row.paths, strict=True):
             problem = name and _image_problem(log.location, name, log.manifest.frame_size)
             if problem and side is Side.CENTER:
@@ -108,9 +102,12 @@ def _with_usable_images(
                 break
             if problem:
                 skipped_sides.append(Skipped(row.line, problem))
-                found[side] = ""
+                centre, left, right = row.paths
+                row = row._replace(
+                    paths=(centre, "", right) if side is Side.LEFT else (centre, left, "")
+                )
         else:
-            kept.append(row._replace(paths=(found[0], found[1], found[2])))
+            kept.append(row)
     return kept, sorted(skipped), skipped_sides
 
 

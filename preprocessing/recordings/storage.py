@@ -32,10 +32,10 @@ def _is_litter(part: str) -> bool:
     return part.startswith(".") or part == "__MACOSX"
 
 
-def _check_size(path: Path | str, size_bytes: int) -> None:
+def _check_size(path: str, size_bytes: int) -> None:
     if size_bytes > LARGEST_FILE_BYTES:
         limit = f"it is over the limit of {LARGEST_FILE_BYTES // 2**20} MB for a log or an image"
-        raise OSError(errno.EFBIG, limit, str(path))
+        raise OSError(errno.EFBIG, limit, path)
 
 
 class Folder:
@@ -72,7 +72,7 @@ class Zip:
 
     def read(self, name: str) -> bytes:
         try:
-            _check_size(self.path / name, self._archive.getinfo(name).file_size)
+            _check_size(f"{self.path}{os.sep}{name}", self._archive.getinfo(name).file_size)
             return self._archive.read(name)
         except KeyError as error:
             raise FileNotFoundError(name) from error

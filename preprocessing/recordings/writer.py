@@ -15,7 +15,7 @@ from preprocessing.recordings.log_numbers import Controls
 from preprocessing.recordings.manifest import MANIFEST_NAME, Manifest
 from preprocessing.recordings.storage import Folder
 
-_PAUSE_MS = 1000  # Long enough that no path is drawn across it.
+PAUSE_MS = 1000  # Long enough that no path is drawn across it.
 
 
 class RecordingWriter:
@@ -49,7 +49,7 @@ class RecordingWriter:
             (self.folder / "IMG").mkdir(exist_ok=True)
             patterns = [f"IMG/{side.name.lower()}_{{}}.jpg" for side in Side]
         if time_ms < self._clock_ms:  # A new run, or a clock set back: carry on after a pause.
-            self._shift_ms = max(self._last_ms + _PAUSE_MS - time_ms, 0)
+            self._shift_ms = max(self._last_ms + PAUSE_MS - time_ms, 0)
         self._clock_ms = time_ms
         for free_ms in itertools.count(max(time_ms + self._shift_ms, self._last_ms + 1)):
             self._last_ms = free_ms

@@ -65,6 +65,13 @@ def test_a_slow_car_pulls_away_up_the_steepest_hill(rate, start_mph):
     assert speeds_mph[-1] == pytest.approx(3, abs=0.5)
 
 
+@pytest.mark.parametrize("rate", [10, 30, 120])
+def test_stopping_does_not_turn_into_reversing(rate):
+    speeds_mph = drive(0, rate=rate, car=Vehicle(velocity_mps=9), seconds=8)
+    assert speeds_mph.min() > -0.5
+    assert abs(speeds_mph[-1]) < 0.5
+
+
 def test_it_frees_a_car_whose_brake_is_latched():
     assert drive(9, car=Vehicle(held_brake=1.0), seconds=10)[-1] == pytest.approx(9, abs=0.5)
 

@@ -12,13 +12,12 @@ from preprocessing.geometry.car import SIMULATOR_CAR
 from preprocessing.geometry.path import rotate
 from preprocessing.recordings.log_numbers import Controls
 from preprocessing.recordings.manifest import Manifest
-from preprocessing.recordings.writer import RecordingWriter
+from preprocessing.recordings.writer import PAUSE_MS, RecordingWriter
 
 _ROW_S = 0.1
 _AIM_M = 5.0
 _RECOVERY_EVERY_ROWS = 90
 _RECOVERY_OFFSET_M, _RECOVERY_YAW_RAD = (1.2, 2.2), 0.1
-_PAUSE_MS = 1000
 
 
 def record_laps(
@@ -36,7 +35,7 @@ def record_laps(
             if recoveries and row % _RECOVERY_EVERY_ROWS == 0:
                 right_m = rng.choice((-1, 1)) * rng.uniform(*_RECOVERY_OFFSET_M)
                 world.place(right_m, rng.uniform(-_RECOVERY_YAW_RAD, _RECOVERY_YAW_RAD))
-                start_ms += _PAUSE_MS
+                start_ms += PAUSE_MS
             steering = _steer(world)
             speed_mps = abs(world.vehicle.velocity_mps)
             throttle = controller.throttle(speed_mps, world.target_mps, world.time_s)

@@ -139,6 +139,7 @@ def test_fine_tuning_teaches_an_old_model_and_records_how(lap, tmp_path, monkeyp
         open_loop_score(each.driver(card, print), [recording]).mse for each in (before, after)
     ]
     assert errors[1] < 0.99 * errors[0]
+    assert len(card.history["epochs"]) == 1
     assert card.transform == before.usual_card(print).transform
     assert (card.history["recipe"], card.history["settings"]["architecture"]) == (
         "from old.h5",
