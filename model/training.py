@@ -76,6 +76,11 @@ class Training:
         self.steps = self._steps_per_epoch * recipe.epochs
         self._is_fine_tuning = network is not None
         self._network = network or build_network(recipe)
+        if not self._network.trainable_variables:
+            raise InputError(
+                "Every layer of the model is frozen, so it cannot learn. "
+                "Save it with `trainable=True` on the layers to tune."
+            )
 
     def run(self, on_step: Callable[[], None], on_epoch: Callable[[Epoch], None]) -> Outcome:
         """Train to the end or to Ctrl-C, and return the network with its best weights.

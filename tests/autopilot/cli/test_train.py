@@ -147,6 +147,15 @@ def test_fine_tuning_teaches_an_old_model_and_records_how(lap, tmp_path, monkeyp
     )
 
 
+def test_a_wholly_frozen_model_is_refused_and_not_called_tuned(lap, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    layers = keras.layers.GlobalAveragePooling2D(), keras.layers.Dense(1, trainable=False)
+    keras.Sequential([keras.Input((160, 320, 3)), *layers]).save("frozen.h5")
+    assert autopilot("train", "--tracks", lap, "--from", "frozen.h5") == 1
+    assert "is frozen, so it cannot learn" in capsys.readouterr().err
+    assert not (tmp_path / "model.h5").exists()
+
+
 @pytest.mark.parametrize("own", [DEFAULT, with_backbone(DEFAULT)])
 def test_our_own_models_are_fine_tuned_as_they_were_trained(own):
     recipe = for_fine_tuning(Card(own.transform), has_road_head=True)
