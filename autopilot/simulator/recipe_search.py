@@ -102,6 +102,8 @@ class RecipeSearch:
         if not is_raw:
             finishes = {"interpolation": ("area", "bilinear"), "blur_px": (0, 3)}
             finalists = [self._best(vary([each], **finishes), 1)[0] for each in finalists]
+            # A blur often fits the labels a little better, and yet drives worse.
+            finalists += vary(finalists, blur_px=(0,))
         # Nearly all networks of its kind had the usual recipe, so only clear evidence counts.
         if usual := usual_transform(self._blueprint):
             finalists.append(usual := replace(usual, **stated))
