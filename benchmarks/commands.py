@@ -11,13 +11,13 @@ import time
 from pathlib import Path
 
 from autopilot.cli.output import print_table
-from autopilot.simulator.practice.world import World
+from autopilot.preprocessing.geometry.camera import Side
+from autopilot.preprocessing.geometry.car import MPS_PER_MPH
+from autopilot.preprocessing.recordings.frame_names import stamp_from_ms
+from autopilot.preprocessing.recordings.reader import read_recording
+from autopilot.preprocessing.recordings.recording import Recording
+from autopilot.worlds.practice.world import World
 from benchmarks.measuring import ROOT, run_command
-from preprocessing.geometry.camera import Side
-from preprocessing.geometry.car import MPS_PER_MPH
-from preprocessing.recordings.frame_names import stamp_from_ms
-from preprocessing.recordings.reader import read_recording
-from preprocessing.recordings.recording import Recording
 
 _SMALL_ROWS = 2500
 

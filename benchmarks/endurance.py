@@ -10,9 +10,9 @@ from pathlib import Path
 
 import psutil
 
-from autopilot.simulator.client import fragments, telemetry_message
+from autopilot.preprocessing.recordings.reader import read_recording
+from autopilot.server.client import fragments, telemetry_message
 from benchmarks.measuring import ROOT
-from preprocessing.recordings.reader import read_recording
 from tests.support.commands import Server, read_steer
 
 _RECONNECTS = 1000

@@ -16,8 +16,8 @@ from statistics import median
 import numpy as np
 from rosbags.highlevel import AnyReader
 
+from autopilot.preprocessing.frames import encode_frame
 from benchmarks.measuring import run_command
-from preprocessing.frames import encode_frame
 from tests.support.bags import wall_packets, write_bag
 
 _TURNS = 5

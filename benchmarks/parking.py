@@ -8,7 +8,7 @@ import itertools
 import numpy as np
 
 from autopilot.cli.output import print_table
-from preprocessing.geometry.car import PHYSICS_STEP_S
+from autopilot.preprocessing.geometry.car import PHYSICS_STEP_S
 from tests.support.driving import Drive
 
 _SLOPES, _SPEEDS_MPH, _SEEDS = np.linspace(-0.3, 0.3, 13), (4, 9, 20, 30), range(100, 104)

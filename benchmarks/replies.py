@@ -20,17 +20,17 @@ import numpy as np
 import psutil
 
 from autopilot.cli.output import print_table
-from autopilot.simulator.client import SimulatorClient, fragments, telemetry_message
+from autopilot.preprocessing.recordings.reader import read_recording
+from autopilot.server.client import SimulatorClient, fragments, telemetry_message
 from benchmarks.measuring import ROOT
-from preprocessing.recordings.reader import read_recording
 
 _ROUNDS = 5  # Servers take turns, so that a busy moment of the machine falls on all alike.
 _WARM_UP = 5
 _OLD_PACKAGES = ("python-socketio==4.6.1", "python-engineio==3.13.2")
 _SAVE_PILOTNET = """
 import sys
-from model.networks import build_network
-from model.recipes import RECIPES
+from autopilot.model.networks import build_network
+from autopilot.model.recipes import RECIPES
 build_network(RECIPES["nvidia"]).save(sys.argv[1])
 """
 _POLLING_VIEWER = """

@@ -9,8 +9,8 @@ import sys
 import tempfile
 from pathlib import Path
 
+from autopilot.model.files.loading import ModelFile
 from benchmarks.measuring import run_command
-from model.loading import ModelFile
 
 _PUBLISHED_EPOCHS = 70
 

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from model.card import Card
-from model.recipes import RECIPES, Architecture, Recipe
-from preprocessing.errors import InputError
-from preprocessing.inputs import IMAGE_ONLY, INPUTS
-from preprocessing.recordings.recording import Recording
-from preprocessing.samples.augmentation import Augmentation
-from preprocessing.transform import Transform
+from autopilot.model.files.card import Card
+from autopilot.model.recipes import RECIPES, Architecture, Recipe
+from autopilot.preprocessing.errors import InputError
+from autopilot.preprocessing.inputs import IMAGE_ONLY, INPUTS
+from autopilot.preprocessing.recordings.recording import Recording
+from autopilot.preprocessing.samples.augmentation import Augmentation
+from autopilot.preprocessing.transform import Transform
 
 _REAL_ROAD_SHARE = (0.42, 0.94)  # Of the frame's height: from above the horizon to the bonnet.
 # A real car cruises within a tenth of its lock, and a new network's output should start so too.

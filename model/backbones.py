@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from model.backend import keras
-from preprocessing.arrays import Floats
-from preprocessing.errors import InputError
-from preprocessing.extras import import_extra
+from autopilot.model.runtime.backend import keras
+from autopilot.preprocessing.arrays import Floats
+from autopilot.preprocessing.errors import InputError
+from autopilot.preprocessing.extras import import_extra
 
 WEIGHTS_NAME = "timm/resnet18.a1_in1k"
 BACKBONE_PREFIX = "backbone_"

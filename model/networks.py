@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from model.backbones import download_weights, resnet18
-from model.backend import keras
-from model.recipes import Architecture, Recipe
-from preprocessing.inputs import extra_shapes
-from preprocessing.samples.corridor import corridor_shape
+from autopilot.model.backbones import download_weights, resnet18
+from autopilot.model.recipes import Architecture, Recipe
+from autopilot.model.runtime.backend import keras
+from autopilot.preprocessing.inputs import extra_shapes
+from autopilot.preprocessing.samples.corridor import corridor_shape
 
 _LIDAR_CONVOLUTIONS = ((8, 3, 2), (16, 3, 2), (16, 3, 2))
 _STATE_UNITS = 32

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, replace
 
-from preprocessing.inputs import IMAGE_ONLY
-from preprocessing.samples.augmentation import Augmentation, Views
-from preprocessing.transform import Transform
+from autopilot.preprocessing.inputs import IMAGE_ONLY
+from autopilot.preprocessing.samples.augmentation import Augmentation, Views
+from autopilot.preprocessing.transform import Transform
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from model.card import Card
-from model.engine import Engine
-from preprocessing.arrays import Floats, Pixels
-from preprocessing.inputs import Readings, extra_arrays
+from autopilot.model.files.card import Card
+from autopilot.model.runtime.engine import Engine
+from autopilot.preprocessing.arrays import Floats, Pixels
+from autopilot.preprocessing.inputs import Readings, extra_arrays
 
 _CRUISING = Readings(speed_mps=10)
 

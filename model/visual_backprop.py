@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from model.backend import keras
-from model.engine import ConversionError
-from preprocessing.arrays import Floats
+from autopilot.model.runtime.backend import keras
+from autopilot.model.runtime.engine import ConversionError
+from autopilot.preprocessing.arrays import Floats
 
 
 def visual_backprop_network(network: keras.Model) -> keras.Model:

@@ -3,7 +3,7 @@
 import importlib
 from typing import Any
 
-from preprocessing.errors import InputError
+from autopilot.preprocessing.errors import InputError
 
 
 def import_extra(module: str, extra: str) -> Any:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import platformdirs
 
-from preprocessing.errors import InputError
+from autopilot.preprocessing.errors import InputError
 
 
 @contextmanager

@@ -6,8 +6,8 @@ import io
 import cv2
 import numpy as np
 
-from preprocessing.arrays import Pixels
-from preprocessing.errors import InputError
+from autopilot.preprocessing.arrays import Pixels
+from autopilot.preprocessing.errors import InputError
 
 LFS_POINTER_START = b"version https://git-lfs"
 _JPEG_START, _JPEG_SCAN, _JPEG_END = b"\xff\xd8", b"\xff\xda", b"\xff\xd9"

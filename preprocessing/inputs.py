@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from preprocessing.arrays import Floats
-from preprocessing.lidar import GRID_SHAPE
+from autopilot.preprocessing.arrays import Floats
+from autopilot.preprocessing.real_car.lidar import GRID_SHAPE
 
 IMAGE_ONLY = ("image",)
 STATE_INPUTS = ("speed", "throttle", "brake")

@@ -11,10 +11,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from preprocessing.errors import InputError
-from preprocessing.files import atomic_write, scratch_file
-from preprocessing.recordings.driving_log import LOG_NAME
-from preprocessing.recordings.manifest import MANIFEST_NAME
+from autopilot.preprocessing.errors import InputError
+from autopilot.preprocessing.files import atomic_write, scratch_file
+from autopilot.preprocessing.recordings.driving_log import LOG_NAME
+from autopilot.preprocessing.recordings.manifest import MANIFEST_NAME
 
 _USUAL_RESULT_BYTES = 4 * 2**20
 _SIGNS_OF_A_RECORDING = (LOG_NAME, MANIFEST_NAME, "interpolated.csv", "IMG")

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from preprocessing.arrays import Floats, Pixels
+from autopilot.preprocessing.arrays import Floats, Pixels
 
 MAX_SIDE_PX = 2048
 

@@ -3,9 +3,9 @@ import os
 import pytest
 from hypothesis import settings
 
-from autopilot.simulator.practice.demonstrator import record_laps
-from autopilot.simulator.practice.world import World
-from model.loading import ModelFile
+from autopilot.model.files.loading import ModelFile
+from autopilot.worlds.practice.demonstrator import record_laps
+from autopilot.worlds.practice.world import World
 from tests.support.commands import SAMPLES, SHIPPED_MODEL, Server
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)

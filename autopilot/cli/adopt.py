@@ -6,14 +6,15 @@ from typing import Any
 
 from autopilot import __version__
 from autopilot.cli.model_paths import check_model_output
-from autopilot.cli.output import print_table, say
-from autopilot.cli.tracks import is_practice, open_tracks
-from autopilot.simulator.recipe_search import RecipeSearch
-from model.assuming import RAW_FRAME, usual_transform
-from model.card import COURSE_SPEED_MPH, Card
-from model.loading import ModelFile
-from preprocessing.errors import InputError
-from preprocessing.transform import Transform
+from autopilot.cli.output import print_table
+from autopilot.evaluation.recipe_search import RecipeSearch
+from autopilot.messages import say
+from autopilot.model.files.assuming import RAW_FRAME, usual_transform
+from autopilot.model.files.card import COURSE_SPEED_MPH, Card
+from autopilot.model.files.loading import ModelFile
+from autopilot.preprocessing.errors import InputError
+from autopilot.preprocessing.transform import Transform
+from autopilot.tracks import is_practice, open_tracks
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -39,7 +40,7 @@ def run(arguments: argparse.Namespace) -> None:
         )
     if transform.input_shape != model.blueprint.input_shape:
         raise InputError(f"{arguments.old} takes one channel; state it, as in --colour gray.")
-    from model.saving import save_model  # Imported late, as it starts TensorFlow.
+    from autopilot.model.files.saving import save_model  # Imported late, as it starts TensorFlow.
 
     output = save_model(
         model.network(), Card(transform, COURSE_SPEED_MPH, history=history), arguments.output

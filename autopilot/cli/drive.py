@@ -9,19 +9,19 @@ from concurrent.futures import ThreadPoolExecutor
 import cv2
 
 from autopilot.cli.model_paths import default_model
-from autopilot.cli.output import say
-from autopilot.pilot import DEFAULT_SPEED_MPH, Cruise
-from autopilot.recorder import new_run_folder
-from autopilot.reports.dashboard import lazy_dashboard
+from autopilot.driving.pilot import DEFAULT_SPEED_MPH, Cruise
+from autopilot.driving.recorder import new_run_folder
+from autopilot.messages import say
+from autopilot.model.files.loading import ModelFile
+from autopilot.preprocessing.geometry.car import MPS_PER_MPH
+from autopilot.preprocessing.recordings.manifest import Manifest
 from autopilot.server import transport
 from autopilot.server.app import build_application
+from autopilot.server.dashboard import lazy_dashboard
 from autopilot.server.session import Session
 from autopilot.server.shutdown import Shutdown
 from autopilot.server.status import StatusLine
 from autopilot.server.wire import SIMULATOR_PORT
-from model.loading import ModelFile
-from preprocessing.geometry.car import MPS_PER_MPH
-from preprocessing.recordings.manifest import Manifest
 
 _LOOPBACK_FOR_WILDCARD = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
@@ -85,8 +85,8 @@ def _practice_lap(
     arguments: argparse.Namespace, session: Session, address: tuple[str, int]
 ) -> Callable[[Shutdown], str]:
     # Imported late, for a faster start.
-    from autopilot.simulator.practice.socket_lap import drive_over_socket
-    from autopilot.simulator.practice.world import World
+    from autopilot.worlds.practice.socket_lap import drive_over_socket
+    from autopilot.worlds.practice.world import World
 
     world = World(arguments.seed, arguments.look, session.cruise.speed_mps)
 

@@ -5,12 +5,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from autopilot.cli.output import describe_error, say
-from autopilot.simulator.scoring import can_judge, clearly_beats_straight
-from model.card import Card
-from model.driver import Driver
-from model.loading import ModelFile
-from preprocessing.errors import InputError
+from autopilot.evaluation.scoring import can_judge, clearly_beats_straight
+from autopilot.messages import describe_error, say
+from autopilot.model.files.card import Card
+from autopilot.model.files.loading import ModelFile
+from autopilot.model.policy import Driver
+from autopilot.preprocessing.errors import InputError
 
 
 class Remarks:

@@ -9,17 +9,18 @@ from typing import TYPE_CHECKING, Any
 import cv2
 
 from autopilot.cli.entrants import Entrant, Remarks, load_entrants
-from autopilot.cli.output import print_json, print_table, say
-from autopilot.cli.tracks import open_tracks
+from autopilot.cli.output import print_json, print_table
+from autopilot.evaluation.conditions import Conditions
+from autopilot.evaluation.open_loop import open_loop_score
+from autopilot.evaluation.scoring import can_judge, require_replayable, score, score_always_straight
+from autopilot.evaluation.verdict import NO_REPLAY
+from autopilot.messages import say
+from autopilot.preprocessing.errors import InputError
+from autopilot.preprocessing.outputs import REPORT, check_output, outside_recordings
+from autopilot.preprocessing.recordings.recording import Recording
+from autopilot.preprocessing.samples.split import split_by_time
 from autopilot.reports.score_table import CAVEAT, FLOOR_NAME, Scored, score_table
-from autopilot.simulator.conditions import Conditions
-from autopilot.simulator.scoring import can_judge, require_replayable, score, score_always_straight
-from autopilot.simulator.verdict import NO_REPLAY
-from model.open_loop import open_loop_score
-from preprocessing.errors import InputError
-from preprocessing.outputs import REPORT, check_output, outside_recordings
-from preprocessing.recordings.recording import Recording
-from preprocessing.samples.split import split_by_time
+from autopilot.tracks import open_tracks
 
 if TYPE_CHECKING:
     from autopilot.reports.evaluation import EvaluationReport

@@ -5,15 +5,15 @@ import argparse
 import cv2
 import numpy as np
 
-from autopilot.cli.output import say
-from autopilot.cli.tracks import open_tracks
-from autopilot.simulator.practice.world import World
-from model.card import Card
-from model.loading import ModelFile
-from preprocessing.arrays import Floats
-from preprocessing.files import atomic_folder
-from preprocessing.inputs import Readings, extra_arrays
-from preprocessing.outputs import outside_recordings
+from autopilot.messages import say
+from autopilot.model.files.card import Card
+from autopilot.model.files.loading import ModelFile
+from autopilot.preprocessing.arrays import Floats
+from autopilot.preprocessing.files import atomic_folder
+from autopilot.preprocessing.inputs import Readings, extra_arrays
+from autopilot.preprocessing.outputs import outside_recordings
+from autopilot.tracks import open_tracks
+from autopilot.worlds.practice.world import World
 
 _FRAMES = 24
 
@@ -26,8 +26,10 @@ def run(arguments: argparse.Namespace) -> None:
     )
     with atomic_folder(folder) as scratch:
         examples = _recorded_examples(card, arguments.tracks) or _practice_examples(card)
-        from model.conversion import steadied  # Imported late, as they start TensorFlow.
-        from model.exporting import export
+        from autopilot.model.files.exporting import export
+        from autopilot.model.runtime.conversion import (
+            steadied,  # Imported late, as they start TensorFlow.
+        )
 
         with steadied(network := model.network()):
             differences = export(network, card, examples, scratch)

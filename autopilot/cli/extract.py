@@ -4,7 +4,7 @@ import argparse
 
 from tqdm import tqdm
 
-from preprocessing.bags.extraction import extract
+from autopilot.preprocessing.real_car.extraction import extract
 
 
 def run(arguments: argparse.Namespace) -> None:

@@ -4,10 +4,11 @@ import argparse
 from dataclasses import asdict
 from pathlib import Path
 
-from autopilot.cli.output import print_json, say
-from autopilot.cli.tracks import open_tracks
-from autopilot.reports.summary import summarise
-from preprocessing.outputs import REPORT, check_output, outside_recordings
+from autopilot.cli.output import print_json
+from autopilot.evaluation.summary import summarise
+from autopilot.messages import say
+from autopilot.preprocessing.outputs import REPORT, check_output, outside_recordings
+from autopilot.tracks import open_tracks
 
 
 def run(arguments: argparse.Namespace) -> None:

@@ -5,8 +5,9 @@ import os
 from collections.abc import Sequence
 
 from autopilot.cli.arguments import build_parser
-from autopilot.cli.output import describe_error, printing_never_fails, say
-from preprocessing.errors import InputError
+from autopilot.cli.output import printing_never_fails
+from autopilot.messages import describe_error, say
+from autopilot.preprocessing.errors import InputError
 
 _INTERRUPTED = 130
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from preprocessing.errors import InputError
-from preprocessing.outputs import MODEL, check_output
+from autopilot.preprocessing.errors import InputError
+from autopilot.preprocessing.outputs import MODEL, check_output
 
 _NAME = "model.h5"
 _PACKAGE = Path(__file__).resolve().parents[1]

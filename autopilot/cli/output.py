@@ -9,8 +9,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from typing import Any, TextIO
 
-from preprocessing.errors import InputError
-
 _READER_HAS_GONE = (errno.EPIPE, errno.EINVAL, errno.EIO)  # POSIX, Windows, a closed terminal.
 
 
@@ -50,17 +48,6 @@ def printing_never_fails() -> Iterator[None]:
     output, errors = (_Unfailing(each or io.StringIO()) for each in (sys.stdout, sys.stderr))
     with redirect_stdout(output), redirect_stderr(errors):
         yield
-
-
-def say(message: str) -> None:
-    print(message, file=sys.stderr)
-
-
-def describe_error(error: InputError | OSError) -> str:
-    if isinstance(error, InputError):
-        return f"Error: {error}"
-    where = f"{error.filename}: " if error.filename else ""
-    return f"Error: {where}{error.strerror or error}."
 
 
 def print_json(fields: Mapping[str, Any]) -> None:

@@ -3,12 +3,13 @@
 import argparse
 from dataclasses import asdict
 
-from autopilot.cli.output import print_json, say
+from autopilot.cli.output import print_json
+from autopilot.messages import say
+from autopilot.preprocessing.geometry.car import MPS_PER_MPH
 from autopilot.server.wire import SIMULATOR_PORT
-from autopilot.simulator.practice.demonstrator import record_laps
-from autopilot.simulator.practice.socket_lap import drive_over_socket
-from autopilot.simulator.practice.world import World
-from preprocessing.geometry.car import MPS_PER_MPH
+from autopilot.worlds.practice.demonstrator import record_laps
+from autopilot.worlds.practice.socket_lap import drive_over_socket
+from autopilot.worlds.practice.world import World
 
 
 def run(arguments: argparse.Namespace) -> None:

@@ -11,25 +11,25 @@ from tqdm import tqdm
 
 from autopilot import __version__
 from autopilot.cli.model_paths import check_model_output
-from autopilot.cli.output import say
-from autopilot.cli.tracks import open_tracks
+from autopilot.evaluation.open_loop import road_iou
+from autopilot.evaluation.scoring import can_judge, closed_loop_cost, straight_departures
+from autopilot.evaluation.verdict import verdict
+from autopilot.messages import say
+from autopilot.model import adapting
+from autopilot.model.files.card import LOSS_PLOT_ENDING, Card, camera_kind
+from autopilot.model.files.loading import ModelFile
+from autopilot.model.recipes import RECIPES, Recipe
+from autopilot.model.training.threads import share_cores
+from autopilot.preprocessing.errors import InputError
+from autopilot.preprocessing.inputs import IMAGE_ONLY
+from autopilot.preprocessing.outputs import PLOT, check_output, outside_recordings, write_output
+from autopilot.preprocessing.recordings.recording import Recording
+from autopilot.preprocessing.samples.split import split_by_time
 from autopilot.reports.plots import loss_plot
-from autopilot.simulator.scoring import can_judge, closed_loop_cost, straight_departures
-from autopilot.simulator.verdict import verdict
-from model import adapting
-from model.card import LOSS_PLOT_ENDING, Card, camera_kind
-from model.loading import ModelFile
-from model.open_loop import road_iou
-from model.recipes import RECIPES, Recipe
-from model.threads import share_cores
-from preprocessing.errors import InputError
-from preprocessing.inputs import IMAGE_ONLY
-from preprocessing.outputs import PLOT, check_output, outside_recordings, write_output
-from preprocessing.recordings.recording import Recording
-from preprocessing.samples.split import split_by_time
+from autopilot.tracks import open_tracks
 
 if TYPE_CHECKING:
-    from model.training import Epoch, Outcome, Training
+    from autopilot.model.training.loop import Epoch, Outcome, Training
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -52,8 +52,8 @@ def run(arguments: argparse.Namespace) -> None:
                 say(f"{recording.name} is a model's driving; its mistakes will be learned too.")
         share_cores(recipe)
         # Imported only now, so that bad input is refused without waiting for TensorFlow.
-        from model.saving import save_model
-        from model.training import Training
+        from autopilot.model.files.saving import save_model
+        from autopilot.model.training.loop import Training
 
         cv2.setNumThreads(1)  # The images are tiny, and the network needs the cores.
         network = start.network() if start else None

@@ -5,10 +5,10 @@ import argparse
 import cv2
 
 from autopilot.cli.model_paths import default_model
-from autopilot.cli.output import say
+from autopilot.messages import say
+from autopilot.model.files.loading import ModelFile
+from autopilot.preprocessing.recordings.manifest import Manifest
 from autopilot.reports.lap_video import Overlaid, write_lap_video
-from model.loading import ModelFile
-from preprocessing.recordings.manifest import Manifest
 
 
 def run(arguments: argparse.Namespace) -> None:

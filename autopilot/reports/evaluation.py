@@ -8,19 +8,19 @@ from typing import Any
 
 import numpy as np
 
+from autopilot.evaluation.conditions import Conditions
+from autopilot.evaluation.scoring import Score, score
+from autopilot.model.policy import Driver
+from autopilot.model.saliency import Masks, Saliency
+from autopilot.preprocessing.arrays import Pixels
+from autopilot.preprocessing.outputs import Output
+from autopilot.preprocessing.recordings.recording import Recording
 from autopilot.reports import plots
 from autopilot.reports.h264 import video_writer
 from autopilot.reports.html import data_url, picture_url, write_page
 from autopilot.reports.overlay import annotate, with_path, with_saliency
 from autopilot.reports.score_table import CAVEAT, Scored, score_table
-from autopilot.simulator.conditions import Conditions
-from autopilot.simulator.replay import Moment
-from autopilot.simulator.scoring import Score, score
-from model.driver import Driver
-from model.saliency import Masks, Saliency
-from preprocessing.arrays import Pixels
-from preprocessing.outputs import Output
-from preprocessing.recordings.recording import Recording
+from autopilot.worlds.replay import Moment
 
 _LEAD_UP_ROWS = 13
 _VIDEO_QUALITY = 32  # Coarse, since the video is embedded in the page.

@@ -8,7 +8,7 @@ from pathlib import Path
 import av
 import cv2
 
-from preprocessing.arrays import Pixels
+from autopilot.preprocessing.arrays import Pixels
 
 _TICK = Fraction(1, 90_000)
 

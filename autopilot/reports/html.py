@@ -6,9 +6,9 @@ from typing import Any
 
 import jinja2
 
-from preprocessing.arrays import Pixels
-from preprocessing.frames import encode_frame
-from preprocessing.outputs import Output, write_output
+from autopilot.preprocessing.arrays import Pixels
+from autopilot.preprocessing.frames import encode_frame
+from autopilot.preprocessing.outputs import Output, write_output
 
 PAGES = Path(__file__).with_name("pages")
 

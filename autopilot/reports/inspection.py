@@ -6,18 +6,18 @@ from typing import Any
 
 import numpy as np
 
+from autopilot.evaluation.summary import Summary
+from autopilot.model.adapting import for_camera
+from autopilot.model.recipes import RECIPES
+from autopilot.preprocessing.errors import InputError
+from autopilot.preprocessing.geometry.camera import Side
+from autopilot.preprocessing.outputs import Output
+from autopilot.preprocessing.recordings.recording import Recording
+from autopilot.preprocessing.samples.batch import Batch
+from autopilot.preprocessing.samples.sampler import Sampler
 from autopilot.reports import plots
 from autopilot.reports.html import picture_url, write_page
 from autopilot.reports.overlay import full_contrast
-from autopilot.reports.summary import Summary
-from model.adapting import for_camera
-from model.recipes import RECIPES
-from preprocessing.errors import InputError
-from preprocessing.geometry.camera import Side
-from preprocessing.outputs import Output
-from preprocessing.recordings.recording import Recording
-from preprocessing.samples.batch import Batch
-from preprocessing.samples.sampler import Sampler
 
 _BATCHES, _BATCH_SIZE, _SHEET_IMAGES = 25, 72, 24
 

@@ -8,22 +8,28 @@ from pathlib import Path
 
 import numpy as np
 
+from autopilot.model.policy import Driver, within_lock
+from autopilot.model.saliency import Saliency
+from autopilot.preprocessing.arrays import Pixels
+from autopilot.preprocessing.errors import InputError
+from autopilot.preprocessing.frames import FrameError, decode_frame, jpeg_size
+from autopilot.preprocessing.geometry.camera import Side
+from autopilot.preprocessing.geometry.car import MPS_PER_MPH
+from autopilot.preprocessing.outputs import (
+    VIDEO,
+    Output,
+    check_output,
+    outside_recordings,
+    write_output,
+)
+from autopilot.preprocessing.recordings.driving_log import LOG_NAME
+from autopilot.preprocessing.recordings.frame_names import ms_from_name
+from autopilot.preprocessing.recordings.locate import RECORDINGS
+from autopilot.preprocessing.recordings.reader import read_recording
+from autopilot.preprocessing.recordings.storage import Folder, Storage
+from autopilot.preprocessing.transform import MAX_SIDE_PX
 from autopilot.reports.h264 import video_writer
 from autopilot.reports.overlay import annotate
-from model.driver import Driver, within_lock
-from model.saliency import Saliency
-from preprocessing.arrays import Pixels
-from preprocessing.errors import InputError
-from preprocessing.frames import FrameError, decode_frame, jpeg_size
-from preprocessing.geometry.camera import Side
-from preprocessing.geometry.car import MPS_PER_MPH
-from preprocessing.outputs import VIDEO, Output, check_output, outside_recordings, write_output
-from preprocessing.recordings.driving_log import LOG_NAME
-from preprocessing.recordings.frame_names import ms_from_name
-from preprocessing.recordings.locate import RECORDINGS
-from preprocessing.recordings.reader import read_recording
-from preprocessing.recordings.storage import Folder, Storage
-from preprocessing.transform import MAX_SIDE_PX
 
 _LONGEST_STEP_S = 1.0  # A longer wait is a pause between drives, and is cut short.
 _UNTIMED_STEP_S = 1 / 15

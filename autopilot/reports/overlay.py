@@ -6,10 +6,10 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from model.saliency import Masks
-from preprocessing.arrays import Floats, Pixels
-from preprocessing.geometry.camera import SIMULATOR_CAMERA
-from preprocessing.geometry.car import SIMULATOR_CAR
+from autopilot.model.saliency import Masks
+from autopilot.preprocessing.arrays import Floats, Pixels
+from autopilot.preprocessing.geometry.camera import SIMULATOR_CAMERA
+from autopilot.preprocessing.geometry.car import SIMULATOR_CAR
 
 _PATH_RGB, _SALIENT_RGB, _ROAD_RGB = (40, 200, 255), (255, 40, 170), (60, 255, 90)
 _PATH_ALONG_M = np.linspace(5.2, 15, 14)

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from preprocessing.arrays import Floats
-from preprocessing.geometry.car import MPS_PER_MPH
-from preprocessing.recordings.recording import Recording
+from autopilot.preprocessing.arrays import Floats
+from autopilot.preprocessing.geometry.car import MPS_PER_MPH
+from autopilot.preprocessing.recordings.recording import Recording
 
 BLUE, ORANGE, RED, GREY = "#2b8fdc", "#e8891a", "#e5484d", "#868e99"
 _STYLE: dict[Any, Any] = {

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from autopilot.simulator.scoring import Score
+from autopilot.evaluation.scoring import Score
 
 FLOOR_NAME = "(always straight)"
 CAVEAT = (

@@ -5,12 +5,12 @@ from wsgiref.types import WSGIApplication
 
 import socketio
 
-from autopilot.pilot import Pilot
+from autopilot.driving.pilot import Pilot
+from autopilot.model.policy import Driver
 from autopilot.server.dialect import SimulatorSocketIO
 from autopilot.server.origins import same_origin_only
 from autopilot.server.session import Session
 from autopilot.server.wire import read_telemetry, write_command
-from model.driver import Driver
 
 
 def build_application(

@@ -7,9 +7,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from autopilot.pilot import Clock, Command, Cruise, Telemetry
-from autopilot.recorder import Recorder
-from preprocessing.errors import InputError
+from autopilot.driving.pilot import Clock, Command, Cruise, Telemetry
+from autopilot.driving.recorder import Recorder
+from autopilot.preprocessing.errors import InputError
 
 _SILENT_AFTER_S = 1.0
 _MOST_WARNINGS = 50

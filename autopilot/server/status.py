@@ -5,8 +5,8 @@ import statistics
 import threading
 from typing import TextIO
 
+from autopilot.preprocessing.geometry.car import MPS_PER_MPH
 from autopilot.server.session import Session
-from preprocessing.geometry.car import MPS_PER_MPH
 
 STATE_ADVICE = {
     "waiting": "Waiting for the simulator: start it, pick a track and click Autonomous Mode.",

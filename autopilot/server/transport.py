@@ -7,8 +7,8 @@ import warnings
 from collections.abc import Callable
 from typing import Any
 
+from autopilot.preprocessing.errors import InputError
 from autopilot.server import framing
-from preprocessing.errors import InputError
 
 os.environ.setdefault("EVENTLET_NO_GREENDNS", "yes")  # Spares importing a DNS library.
 with warnings.catch_warnings():

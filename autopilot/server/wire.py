@@ -5,9 +5,9 @@ import math
 import re
 from typing import Any
 
-from autopilot.pilot import Command, Telemetry
-from preprocessing.frames import FrameError, check_frame, decode_frame
-from preprocessing.geometry.car import MPS_PER_MPH
+from autopilot.driving.pilot import Command, Telemetry
+from autopilot.preprocessing.frames import FrameError, check_frame, decode_frame
+from autopilot.preprocessing.geometry.car import MPS_PER_MPH
 
 SIMULATOR_PORT = 4567
 _FULL_LOCK_DEGREES = 25.0

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from preprocessing.arrays import Floats
+from autopilot.preprocessing.arrays import Floats
 
 
 class Side(IntEnum):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from preprocessing.arrays import Floats
+from autopilot.preprocessing.arrays import Floats
 
 MPS_PER_MPH = 0.44704
 PHYSICS_STEP_S = 0.02

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from preprocessing.arrays import Floats, Indices
+from autopilot.preprocessing.arrays import Floats, Indices
 
 
 def rotate(right_m: Floats, ahead_m: Floats, yaw_rad: Floats | float) -> tuple[Floats, Floats]:

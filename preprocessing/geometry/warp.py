@@ -8,8 +8,8 @@ import math
 import cv2
 import numpy as np
 
-from preprocessing.arrays import Floats, Pixels
-from preprocessing.geometry.camera import Camera, Side
+from autopilot.preprocessing.arrays import Floats, Pixels
+from autopilot.preprocessing.geometry.camera import Camera, Side
 
 
 def source_maps(camera: Camera, homogeneous_px: Floats, scale: float = 1) -> tuple[Floats, Floats]:

@@ -4,11 +4,11 @@ import re
 from collections import defaultdict
 from collections.abc import Hashable
 
-from preprocessing.errors import InputError
-from preprocessing.geometry.camera import Side
-from preprocessing.recordings.driving_log import LogRow
-from preprocessing.recordings.frame_names import is_as_recorded, number_from_name
-from preprocessing.recordings.ordering import is_shuffled
+from autopilot.preprocessing.errors import InputError
+from autopilot.preprocessing.geometry.camera import Side
+from autopilot.preprocessing.recordings.driving_log import LogRow
+from autopilot.preprocessing.recordings.frame_names import is_as_recorded, number_from_name
+from autopilot.preprocessing.recordings.ordering import is_shuffled
 
 _MOST_CONTRADICTIONS = 10
 

@@ -5,9 +5,9 @@ import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from preprocessing.errors import InputError
-from preprocessing.geometry.camera import Side
-from preprocessing.recordings.log_numbers import (
+from autopilot.preprocessing.errors import InputError
+from autopilot.preprocessing.geometry.camera import Side
+from autopilot.preprocessing.recordings.log_numbers import (
     Controls,
     DoubtfulNumbersError,
     RowError,

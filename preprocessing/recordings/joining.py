@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from preprocessing.recordings.recording import Recording
-from preprocessing.recordings.storage import Joined
+from autopilot.preprocessing.recordings.recording import Recording
+from autopilot.preprocessing.recordings.storage import Joined
 
 
 def joined(parts: Sequence[Recording]) -> Recording:

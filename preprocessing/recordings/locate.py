@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from preprocessing.errors import InputError, try_each
-from preprocessing.recordings.driving_log import LOG_NAME
-from preprocessing.recordings.real_car_logs import REAL_CAR_LOG_NAMES
-from preprocessing.recordings.storage import Folder, Storage, Zip
+from autopilot.preprocessing.errors import InputError, try_each
+from autopilot.preprocessing.real_car.logs import REAL_CAR_LOG_NAMES
+from autopilot.preprocessing.recordings.driving_log import LOG_NAME
+from autopilot.preprocessing.recordings.storage import Folder, Storage, Zip
 
 RECORDINGS = Path("recordings")
 

@@ -5,15 +5,15 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from preprocessing.errors import InputError, try_each
-from preprocessing.frames import LFS_POINTER_START, FrameError, jpeg_size
-from preprocessing.geometry.camera import Side
-from preprocessing.recordings.driving_log import LogRow, Skipped, parse_log
-from preprocessing.recordings.findings import Finding
-from preprocessing.recordings.frame_names import ms_from_name
-from preprocessing.recordings.locate import Location, locate_logs, other_logs
-from preprocessing.recordings.manifest import MANIFEST_NAME, Manifest
-from preprocessing.recordings.real_car_logs import parse_real_car_log, real_car_signals
+from autopilot.preprocessing.errors import InputError, try_each
+from autopilot.preprocessing.frames import LFS_POINTER_START, FrameError, jpeg_size
+from autopilot.preprocessing.geometry.camera import Side
+from autopilot.preprocessing.real_car.logs import parse_real_car_log, real_car_signals
+from autopilot.preprocessing.recordings.driving_log import LogRow, Skipped, parse_log
+from autopilot.preprocessing.recordings.findings import Finding
+from autopilot.preprocessing.recordings.frame_names import ms_from_name
+from autopilot.preprocessing.recordings.locate import Location, locate_logs, other_logs
+from autopilot.preprocessing.recordings.manifest import MANIFEST_NAME, Manifest
 
 _REAL_CAR_FRAME_SIZE = (640, 480)
 _NOT_A_LOG = (

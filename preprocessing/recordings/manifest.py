@@ -4,12 +4,12 @@ import json
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from preprocessing.errors import InputError
-from preprocessing.geometry.camera import SIMULATOR_CAMERA, Camera
-from preprocessing.geometry.car import SIMULATOR_CAR, UDACITY_CAR, Car
-from preprocessing.inputs import STATE_INPUTS
-from preprocessing.settings import settings_from_json
-from preprocessing.transform import MAX_SIDE_PX
+from autopilot.preprocessing.errors import InputError
+from autopilot.preprocessing.geometry.camera import SIMULATOR_CAMERA, Camera
+from autopilot.preprocessing.geometry.car import SIMULATOR_CAR, UDACITY_CAR, Car
+from autopilot.preprocessing.inputs import STATE_INPUTS
+from autopilot.preprocessing.settings import settings_from_json
+from autopilot.preprocessing.transform import MAX_SIDE_PX
 
 MANIFEST_NAME = "recording.json"
 FORMAT_VERSION = 1

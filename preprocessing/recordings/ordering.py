@@ -10,12 +10,12 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
-from preprocessing.arrays import Flags, Floats, Indices
-from preprocessing.geometry.camera import Side
-from preprocessing.recordings.findings import Finding
-from preprocessing.recordings.frame_names import number_from_name
-from preprocessing.recordings.manifest import Manifest
-from preprocessing.recordings.recording import LONGEST_STEP_S, Recording
+from autopilot.preprocessing.arrays import Flags, Floats, Indices
+from autopilot.preprocessing.geometry.camera import Side
+from autopilot.preprocessing.recordings.findings import Finding
+from autopilot.preprocessing.recordings.frame_names import number_from_name
+from autopilot.preprocessing.recordings.manifest import Manifest
+from autopilot.preprocessing.recordings.recording import LONGEST_STEP_S, Recording
 
 _USUAL_STEP_S = 0.1
 # In public recordings, 98% of neighbouring frames differ by less than this share of what two

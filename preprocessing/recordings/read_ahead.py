@@ -2,9 +2,9 @@
 
 from concurrent.futures import Future, ThreadPoolExecutor
 
-from preprocessing.arrays import Pixels
-from preprocessing.geometry.camera import Side
-from preprocessing.recordings.recording import Recording
+from autopilot.preprocessing.arrays import Pixels
+from autopilot.preprocessing.geometry.camera import Side
+from autopilot.preprocessing.recordings.recording import Recording
 
 _ROWS_AHEAD = 6
 

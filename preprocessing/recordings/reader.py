@@ -6,21 +6,21 @@ from pathlib import Path
 
 import numpy as np
 
-from preprocessing.errors import InputError, try_each
-from preprocessing.frames import FrameError, check_frame
-from preprocessing.geometry.camera import Side
-from preprocessing.geometry.car import MPS_PER_MPH
-from preprocessing.recordings.copies import without_copies
-from preprocessing.recordings.driving_log import LogRow, Skipped
-from preprocessing.recordings.findings import Finding
-from preprocessing.recordings.frame_names import is_as_recorded
-from preprocessing.recordings.joining import joined
-from preprocessing.recordings.locate import Location
-from preprocessing.recordings.logs import Log, left_out, read_logs
-from preprocessing.recordings.ordering import in_driving_order
-from preprocessing.recordings.recording import Recording
-from preprocessing.recordings.reversing import with_reversing_found
-from preprocessing.recordings.side_cameras import without_exchanged_sides
+from autopilot.preprocessing.errors import InputError, try_each
+from autopilot.preprocessing.frames import FrameError, check_frame
+from autopilot.preprocessing.geometry.camera import Side
+from autopilot.preprocessing.geometry.car import MPS_PER_MPH
+from autopilot.preprocessing.recordings.copies import without_copies
+from autopilot.preprocessing.recordings.driving_log import LogRow, Skipped
+from autopilot.preprocessing.recordings.findings import Finding
+from autopilot.preprocessing.recordings.frame_names import is_as_recorded
+from autopilot.preprocessing.recordings.joining import joined
+from autopilot.preprocessing.recordings.locate import Location
+from autopilot.preprocessing.recordings.logs import Log, left_out, read_logs
+from autopilot.preprocessing.recordings.ordering import in_driving_order
+from autopilot.preprocessing.recordings.recording import Recording
+from autopilot.preprocessing.recordings.reversing import with_reversing_found
+from autopilot.preprocessing.recordings.side_cameras import without_exchanged_sides
 
 _REVERSE_GEAR = "2"
 

@@ -6,18 +6,18 @@ from functools import cached_property
 
 import numpy as np
 
-from preprocessing.arrays import Flags, Floats, Indices, Pixels
-from preprocessing.errors import InputError
-from preprocessing.frames import FrameError, decode_frame
-from preprocessing.geometry.camera import Camera, Side
-from preprocessing.geometry.car import MPS_PER_MPH
-from preprocessing.geometry.path import Route
-from preprocessing.inputs import Readings
-from preprocessing.lidar import birds_eye_grid, points_from_scan
-from preprocessing.recordings.driving_log import Skipped
-from preprocessing.recordings.findings import Finding
-from preprocessing.recordings.manifest import Manifest
-from preprocessing.recordings.storage import Storage
+from autopilot.preprocessing.arrays import Flags, Floats, Indices, Pixels
+from autopilot.preprocessing.errors import InputError
+from autopilot.preprocessing.frames import FrameError, decode_frame
+from autopilot.preprocessing.geometry.camera import Camera, Side
+from autopilot.preprocessing.geometry.car import MPS_PER_MPH
+from autopilot.preprocessing.geometry.path import Route
+from autopilot.preprocessing.inputs import Readings
+from autopilot.preprocessing.real_car.lidar import birds_eye_grid, points_from_scan
+from autopilot.preprocessing.recordings.driving_log import Skipped
+from autopilot.preprocessing.recordings.findings import Finding
+from autopilot.preprocessing.recordings.manifest import Manifest
+from autopilot.preprocessing.recordings.storage import Storage
 
 LONGEST_STEP_S = 0.5
 STANDSTILL_MPS = 0.5 * MPS_PER_MPH

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from preprocessing.geometry.car import BRAKE_REVERSES_BELOW_MPS
-from preprocessing.recordings.recording import Recording
+from autopilot.preprocessing.geometry.car import BRAKE_REVERSES_BELOW_MPS
+from autopilot.preprocessing.recordings.recording import Recording
 
 
 def with_reversing_found(recording: Recording) -> Recording:

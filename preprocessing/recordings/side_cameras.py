@@ -5,10 +5,10 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from preprocessing.geometry.camera import Side
-from preprocessing.geometry.warp import Warp
-from preprocessing.recordings.findings import Finding
-from preprocessing.recordings.recording import Recording
+from autopilot.preprocessing.geometry.camera import Side
+from autopilot.preprocessing.geometry.warp import Warp
+from autopilot.preprocessing.recordings.findings import Finding
+from autopilot.preprocessing.recordings.recording import Recording
 
 _ROWS_TRIED = 60
 # In public recordings, exchanging the two always fits worse, and usually twice as badly.

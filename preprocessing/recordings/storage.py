@@ -10,8 +10,8 @@ from typing import Protocol
 
 import numpy as np
 
-from preprocessing.arrays import Indices
-from preprocessing.errors import InputError
+from autopilot.preprocessing.arrays import Indices
+from autopilot.preprocessing.errors import InputError
 
 # Enough for data/data/IMG, without crawling a whole disk when given the wrong folder.
 _DEEPEST_FOLDER = 4

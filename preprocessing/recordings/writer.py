@@ -6,14 +6,14 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from preprocessing.errors import InputError
-from preprocessing.files import atomic_write
-from preprocessing.geometry.camera import Side
-from preprocessing.recordings.driving_log import LOG_NAME
-from preprocessing.recordings.frame_names import ms_from_name, stamp_from_ms
-from preprocessing.recordings.log_numbers import Controls
-from preprocessing.recordings.manifest import MANIFEST_NAME, Manifest
-from preprocessing.recordings.storage import Folder
+from autopilot.preprocessing.errors import InputError
+from autopilot.preprocessing.files import atomic_write
+from autopilot.preprocessing.geometry.camera import Side
+from autopilot.preprocessing.recordings.driving_log import LOG_NAME
+from autopilot.preprocessing.recordings.frame_names import ms_from_name, stamp_from_ms
+from autopilot.preprocessing.recordings.log_numbers import Controls
+from autopilot.preprocessing.recordings.manifest import MANIFEST_NAME, Manifest
+from autopilot.preprocessing.recordings.storage import Folder
 
 PAUSE_MS = 1000  # Long enough that no path is drawn across it.
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from preprocessing.samples.viewpoints import Spread
+from autopilot.preprocessing.samples.viewpoints import Spread
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from preprocessing.arrays import Flags, Floats
+from autopilot.preprocessing.arrays import Flags, Floats
 
 _BINS = 20
 # Without a cap, the handful of rows at full lock would be drawn hundreds of times each.

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from preprocessing.arrays import Floats, Indices, Pixels
+from autopilot.preprocessing.arrays import Floats, Indices, Pixels
 
 
 @dataclass(frozen=True)

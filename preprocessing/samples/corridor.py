@@ -3,9 +3,9 @@
 import cv2
 import numpy as np
 
-from preprocessing.arrays import Flags, Floats
-from preprocessing.samples.viewpoints import Ground
-from preprocessing.transform import Transform
+from autopilot.preprocessing.arrays import Flags, Floats
+from autopilot.preprocessing.samples.viewpoints import Ground
+from autopilot.preprocessing.transform import Transform
 
 _HALF_WIDTH_M, _LENGTH_M = 1.5, 24.0
 

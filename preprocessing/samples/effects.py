@@ -5,7 +5,7 @@ from collections.abc import Callable
 import cv2
 import numpy as np
 
-from preprocessing.arrays import Floats, Pixels
+from autopilot.preprocessing.arrays import Floats, Pixels
 
 Effect = Callable[[Pixels, np.random.Generator], Pixels]
 

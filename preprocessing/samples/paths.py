@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from preprocessing.arrays import Flags, Floats
-from preprocessing.recordings.recording import Recording
+from autopilot.preprocessing.arrays import Flags, Floats
+from autopilot.preprocessing.recordings.recording import Recording
 
 # The distances along the path that the car aims at. Their mean steering is the label.
 AIM_M = np.array([6.0, 8.0, 10.0])

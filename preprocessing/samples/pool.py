@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable
 from typing import Generic, TypeVar
 
-from preprocessing.arrays import Pixels
+from autopilot.preprocessing.arrays import Pixels
 
 Key = TypeVar("Key", bound=Hashable)
 

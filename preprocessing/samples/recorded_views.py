@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from preprocessing.arrays import Floats, Indices, Pixels
-from preprocessing.recordings.recording import Recording
-from preprocessing.samples.augmentation import Augmentation
-from preprocessing.samples.balancing import balanced_chances
-from preprocessing.samples.batch import Batch
-from preprocessing.samples.rows import Rows
-from preprocessing.transform import Transform
+from autopilot.preprocessing.arrays import Floats, Indices, Pixels
+from autopilot.preprocessing.recordings.recording import Recording
+from autopilot.preprocessing.samples.augmentation import Augmentation
+from autopilot.preprocessing.samples.balancing import balanced_chances
+from autopilot.preprocessing.samples.batch import Batch
+from autopilot.preprocessing.samples.rows import Rows
+from autopilot.preprocessing.transform import Transform
 
 _POOL_BYTES = 400 * 2**20  # The large networks need the room, and hardly notice the decoding.
 _STEERING_PER_SHIFTED_PX = 0.002

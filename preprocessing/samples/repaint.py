@@ -10,9 +10,9 @@ from typing import SupportsInt
 import cv2
 import numpy as np
 
-from preprocessing.arrays import Floats, Pixels
-from preprocessing.samples.effects import as_one_image, colour_matrices
-from preprocessing.samples.viewpoints import Ground
+from autopilot.preprocessing.arrays import Floats, Pixels
+from autopilot.preprocessing.samples.effects import as_one_image, colour_matrices
+from autopilot.preprocessing.samples.viewpoints import Ground
 
 _HALF_SPAN_M = 10.0
 _ACROSS_M = np.linspace(-_HALF_SPAN_M, _HALF_SPAN_M, 192, dtype=np.float32)

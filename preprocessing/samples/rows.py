@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from preprocessing.arrays import Floats, Indices, Pixels
-from preprocessing.errors import InputError
-from preprocessing.geometry.camera import Side
-from preprocessing.inputs import Readings
-from preprocessing.recordings.recording import Recording
-from preprocessing.samples.pool import FramePool
+from autopilot.preprocessing.arrays import Floats, Indices, Pixels
+from autopilot.preprocessing.errors import InputError
+from autopilot.preprocessing.geometry.camera import Side
+from autopilot.preprocessing.inputs import Readings
+from autopilot.preprocessing.recordings.recording import Recording
+from autopilot.preprocessing.samples.pool import FramePool
 
 
 class Rows:

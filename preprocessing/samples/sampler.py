@@ -5,15 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from preprocessing.arrays import Floats
-from preprocessing.inputs import IMAGE_ONLY, extra_arrays
-from preprocessing.recordings.recording import Recording
-from preprocessing.samples.augmentation import Augmentation
-from preprocessing.samples.batch import Batch
-from preprocessing.samples.effects import EFFECTS
-from preprocessing.samples.imagined_views import ImaginedViews
-from preprocessing.samples.recorded_views import RecordedViews
-from preprocessing.transform import Transform
+from autopilot.preprocessing.arrays import Floats
+from autopilot.preprocessing.inputs import IMAGE_ONLY, extra_arrays
+from autopilot.preprocessing.recordings.recording import Recording
+from autopilot.preprocessing.samples.augmentation import Augmentation
+from autopilot.preprocessing.samples.batch import Batch
+from autopilot.preprocessing.samples.effects import EFFECTS
+from autopilot.preprocessing.samples.recorded_views import RecordedViews
+from autopilot.preprocessing.samples.synthesised_views import ImaginedViews
+from autopilot.preprocessing.transform import Transform
 
 
 class Sampler:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from preprocessing.arrays import Flags
-from preprocessing.recordings.recording import Recording
+from autopilot.preprocessing.arrays import Flags
+from autopilot.preprocessing.recordings.recording import Recording
 
 HELD_OUT_SHARE = 0.1
 _LONGEST_BLOCK_ROWS = 150

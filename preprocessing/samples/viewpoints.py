@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from preprocessing.arrays import Floats
-from preprocessing.geometry.camera import Camera
-from preprocessing.geometry.car import Car
-from preprocessing.geometry.path import rotate
+from autopilot.preprocessing.arrays import Floats
+from autopilot.preprocessing.geometry.camera import Camera
+from autopilot.preprocessing.geometry.car import Car
+from autopilot.preprocessing.geometry.path import rotate
 
 _FARTHEST_M = 60.0
 _LARGEST_RADIUS_M = 2000.0

@@ -3,12 +3,12 @@
 import numpy as np
 import pytest
 
-from preprocessing.errors import InputError
-from preprocessing.frames import encode_frame
-from preprocessing.geometry.camera import Side
-from preprocessing.geometry.car import MPS_PER_MPH
-from preprocessing.recordings.reader import read_recording
-from preprocessing.samples.paths import PathsAhead
+from autopilot.preprocessing.errors import InputError
+from autopilot.preprocessing.frames import encode_frame
+from autopilot.preprocessing.geometry.camera import Side
+from autopilot.preprocessing.geometry.car import MPS_PER_MPH
+from autopilot.preprocessing.recordings.reader import read_recording
+from autopilot.preprocessing.samples.paths import PathsAhead
 from tests.support.commands import SHIPPED_MODEL, autopilot, json_lines
 
 

@@ -5,11 +5,11 @@ import cv2
 import numpy as np
 import pytest
 
-from autopilot.simulator.practice.world import World
-from preprocessing.geometry.camera import SIMULATOR_CAMERA, Side
-from preprocessing.geometry.path import Route
-from preprocessing.geometry.warp import Warp
-from preprocessing.recordings.reader import read_recording
+from autopilot.preprocessing.geometry.camera import SIMULATOR_CAMERA, Side
+from autopilot.preprocessing.geometry.path import Route
+from autopilot.preprocessing.geometry.warp import Warp
+from autopilot.preprocessing.recordings.reader import read_recording
+from autopilot.worlds.practice.world import World
 from tests.support.commands import SAMPLES
 
 

@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from preprocessing.errors import InputError
-from preprocessing.frames import encode_frame
-from preprocessing.geometry.car import MPS_PER_MPH
-from preprocessing.recordings.driving_log import parse_log
-from preprocessing.recordings.log_numbers import DoubtfulNumbersError, read_split_controls
-from preprocessing.recordings.reader import read_recording
+from autopilot.preprocessing.errors import InputError
+from autopilot.preprocessing.frames import encode_frame
+from autopilot.preprocessing.geometry.car import MPS_PER_MPH
+from autopilot.preprocessing.recordings.driving_log import parse_log
+from autopilot.preprocessing.recordings.log_numbers import DoubtfulNumbersError, read_split_controls
+from autopilot.preprocessing.recordings.reader import read_recording
 from tests.support.commands import SAMPLES, autopilot
 from tests.support.data import snapshot, write_recording
 

@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 from rosbags.highlevel import AnyReader
 
-from preprocessing.bags.messages import jpeg_of, scan_of
-from preprocessing.errors import InputError
-from preprocessing.frames import decode_frame
-from preprocessing.lidar import birds_eye_grid, points_from_scan
-from preprocessing.recordings.reader import read_recording
+from autopilot.preprocessing.errors import InputError
+from autopilot.preprocessing.frames import decode_frame
+from autopilot.preprocessing.real_car.lidar import birds_eye_grid, points_from_scan
+from autopilot.preprocessing.real_car.messages import jpeg_of, scan_of
+from autopilot.preprocessing.recordings.reader import read_recording
 from tests.support.bags import START_NS, TYPES, road_at, wall_packets, wheel_rad, write_bag
 from tests.support.commands import SAMPLES, autopilot
 

@@ -4,24 +4,24 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from model.adapting import for_camera, for_fine_tuning, with_backbone
-from model.assuming import COURSE
-from model.card import Card
-from model.recipes import RECIPES
-from preprocessing.errors import InputError
-from preprocessing.geometry.camera import SIMULATOR_CAMERA
-from preprocessing.geometry.car import SIMULATOR_CAR
-from preprocessing.recordings.manifest import Manifest
-from preprocessing.recordings.reader import read_recording
-from preprocessing.samples.augmentation import Augmentation, Views
-from preprocessing.samples.balancing import balanced_chances
-from preprocessing.samples.effects import brightness
-from preprocessing.samples.paths import PathsAhead
-from preprocessing.samples.pool import FramePool
-from preprocessing.samples.sampler import Sampler
-from preprocessing.samples.split import split_at_random, split_by_time
-from preprocessing.samples.viewpoints import Situations
-from preprocessing.transform import COLOURS, INTERPOLATIONS, SCALINGS, Transform
+from autopilot.model.adapting import for_camera, for_fine_tuning, with_backbone
+from autopilot.model.files.assuming import COURSE
+from autopilot.model.files.card import Card
+from autopilot.model.recipes import RECIPES
+from autopilot.preprocessing.errors import InputError
+from autopilot.preprocessing.geometry.camera import SIMULATOR_CAMERA
+from autopilot.preprocessing.geometry.car import SIMULATOR_CAR
+from autopilot.preprocessing.recordings.manifest import Manifest
+from autopilot.preprocessing.recordings.reader import read_recording
+from autopilot.preprocessing.samples.augmentation import Augmentation, Views
+from autopilot.preprocessing.samples.balancing import balanced_chances
+from autopilot.preprocessing.samples.effects import brightness
+from autopilot.preprocessing.samples.paths import PathsAhead
+from autopilot.preprocessing.samples.pool import FramePool
+from autopilot.preprocessing.samples.sampler import Sampler
+from autopilot.preprocessing.samples.split import split_at_random, split_by_time
+from autopilot.preprocessing.samples.viewpoints import Situations
+from autopilot.preprocessing.transform import COLOURS, INTERPOLATIONS, SCALINGS, Transform
 from tests.support.data import write_recording
 
 DEFAULT = RECIPES["default"]
@@ -147,7 +147,7 @@ def unmoved_view(recording, transform):
 @pytest.fixture
 def centre_only(lap, monkeypatch):
     monkeypatch.setattr(Situations, "draw", lambda *_: Situations.unmoved())
-    monkeypatch.setattr("preprocessing.samples.repaint._COATS", 1)
+    monkeypatch.setattr("autopilot.preprocessing.samples.repaint._COATS", 1)
     recording = read_recording(lap, slice(100, 130))
     return replace(recording, images=np.where([True, False, False], recording.images, ""))
 

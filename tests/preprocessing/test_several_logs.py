@@ -4,8 +4,8 @@ import shutil
 
 import pytest
 
-from preprocessing.recordings.manifest import Manifest
-from preprocessing.recordings.reader import read_recording
+from autopilot.preprocessing.recordings.manifest import Manifest
+from autopilot.preprocessing.recordings.reader import read_recording
 from tests.support.data import write_recording
 
 MINE, SAMPLE = ["0.1,1,0,10"] * 3, ["0.2,1,0,20"] * 4

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from model.loading import ModelFile
-from preprocessing.recordings.reader import read_recording
+from autopilot.model.files.loading import ModelFile
+from autopilot.preprocessing.recordings.reader import read_recording
 
 VERSION_1 = Path(__file__).parent / "version-1"
 

@@ -6,7 +6,7 @@ import numpy as np
 from rosbags.rosbag1 import Writer
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
-from preprocessing.frames import encode_frame
+from autopilot.preprocessing.frames import encode_frame
 
 START_NS = 1_479_424_215_000_000_000
 

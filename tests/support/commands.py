@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 
 from autopilot.cli.main import main
-from autopilot.simulator.client import SimulatorClient, telemetry_message
+from autopilot.server.client import SimulatorClient, telemetry_message
 
 ROOT = Path(__file__).parents[2]
 SHIPPED_MODEL = ROOT / "model.h5"

@@ -4,9 +4,9 @@ import functools
 
 import numpy as np
 
-from autopilot.simulator.practice.world import World
-from preprocessing.frames import encode_frame
-from preprocessing.recordings.frame_names import stamp_from_ms
+from autopilot.preprocessing.frames import encode_frame
+from autopilot.preprocessing.recordings.frame_names import stamp_from_ms
+from autopilot.worlds.practice.world import World
 
 START_MS = 1_700_000_000_000
 

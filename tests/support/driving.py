@@ -4,11 +4,11 @@ from collections import deque
 
 import numpy as np
 
-from autopilot.pilot import Cruise, Pilot, Telemetry
-from autopilot.simulator.practice.vehicle import Vehicle
-from model.driver import Driver
-from preprocessing.geometry.car import MPS_PER_MPH, PHYSICS_STEP_S
-from preprocessing.transform import Transform
+from autopilot.driving.pilot import Cruise, Pilot, Telemetry
+from autopilot.model.policy import Driver
+from autopilot.preprocessing.geometry.car import MPS_PER_MPH, PHYSICS_STEP_S
+from autopilot.preprocessing.transform import Transform
+from autopilot.worlds.practice.vehicle import Vehicle
 
 FRAME = np.zeros((1, 1, 3), np.uint8)
 

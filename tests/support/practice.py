@@ -1,7 +1,7 @@
 """Laps of the practice track with no socket and no waiting."""
 
-from autopilot.pilot import Cruise, Pilot, Telemetry
-from preprocessing.frames import decode_frame
+from autopilot.driving.pilot import Cruise, Pilot, Telemetry
+from autopilot.preprocessing.frames import decode_frame
 
 
 def drive_in_process(world, driver, laps=1, rate_hz=15):

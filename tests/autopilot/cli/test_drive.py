@@ -6,9 +6,9 @@ import time
 import av
 import pytest
 
-from autopilot.simulator.practice.vehicle import Vehicle
-from preprocessing.geometry.car import MPS_PER_MPH, PHYSICS_STEP_S
-from preprocessing.recordings.reader import read_recording
+from autopilot.preprocessing.geometry.car import MPS_PER_MPH, PHYSICS_STEP_S
+from autopilot.preprocessing.recordings.reader import read_recording
+from autopilot.worlds.practice.vehicle import Vehicle
 from tests.support.commands import (
     ROOT,
     SHIPPED_MODEL,

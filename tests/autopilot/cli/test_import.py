@@ -3,13 +3,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from autopilot.simulator.recipe_search import RecipeSearch
-from model.assuming import COURSE
-from model.backend import keras
-from model.loading import ModelFile
-from preprocessing.frames import decode_frame
-from preprocessing.recordings.reader import read_recording
-from preprocessing.transform import Transform
+from autopilot.evaluation.recipe_search import RecipeSearch
+from autopilot.model.files.assuming import COURSE
+from autopilot.model.files.loading import ModelFile
+from autopilot.model.runtime.backend import keras
+from autopilot.preprocessing.frames import decode_frame
+from autopilot.preprocessing.recordings.reader import read_recording
+from autopilot.preprocessing.transform import Transform
 from tests.support.commands import SHIPPED_MODEL, autopilot, json_lines
 from tests.support.data import road_jpeg
 from tests.support.old_models import lambda_config, layer, mean_model

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from model.loading import ModelFile
-from model.saving import save_model
+from autopilot.model.files.loading import ModelFile
+from autopilot.model.files.saving import save_model
 from tests.support.commands import ROOT, SHIPPED_MODEL, WINDOWS, autopilot
 from tests.support.data import snapshot, write_recording
 from tests.support.old_models import write_h5

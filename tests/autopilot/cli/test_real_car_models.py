@@ -5,23 +5,23 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from autopilot.pilot import Cruise, Pilot, Telemetry
-from model import adapting
-from model.backbones import BACKBONE_PREFIX
-from model.backend import tf
-from model.card import Card
-from model.driver import Driver
-from model.engine import Engine
-from model.loading import ModelFile
-from model.networks import build_network
-from model.recipes import RECIPES
-from model.saving import save_model
-from model.training import Training
-from preprocessing.frames import decode_frame
-from preprocessing.inputs import INPUTS
-from preprocessing.recordings.frame_names import stamp_from_ms
-from preprocessing.recordings.manifest import Manifest
-from preprocessing.recordings.reader import read_recording
+from autopilot.driving.pilot import Cruise, Pilot, Telemetry
+from autopilot.model import adapting
+from autopilot.model.backbones import BACKBONE_PREFIX
+from autopilot.model.files.card import Card
+from autopilot.model.files.loading import ModelFile
+from autopilot.model.files.saving import save_model
+from autopilot.model.networks import build_network
+from autopilot.model.policy import Driver
+from autopilot.model.recipes import RECIPES
+from autopilot.model.runtime.backend import tf
+from autopilot.model.runtime.engine import Engine
+from autopilot.model.training.loop import Training
+from autopilot.preprocessing.frames import decode_frame
+from autopilot.preprocessing.inputs import INPUTS
+from autopilot.preprocessing.recordings.frame_names import stamp_from_ms
+from autopilot.preprocessing.recordings.manifest import Manifest
+from autopilot.preprocessing.recordings.reader import read_recording
 from tests.support.bags import road_at, wall_packets, write_bag
 from tests.support.commands import SHIPPED_MODEL, autopilot, json_lines
 from tests.support.data import START_MS, road_jpeg
@@ -154,7 +154,7 @@ def test_a_backbone_is_frozen_then_tuned_and_drives_like_any_other(
     lap, tmp_path, monkeypatch, epochs, is_tuned
 ):
     weights = made_up_resnet(np.random.default_rng(0))
-    monkeypatch.setattr("model.networks.download_weights", lambda: weights)
+    monkeypatch.setattr("autopilot.model.networks.download_weights", lambda: weights)
     recipe = replace(adapting.with_backbone(DEFAULT), epochs=epochs, steps_per_epoch=3)
     network = quietly(Training([read_recording(lap)], recipe, 0, lambda *_: 0)).network
     kernel = network.get_layer(f"{BACKBONE_PREFIX}conv1").get_weights()[0]

@@ -4,20 +4,20 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from autopilot.simulator.practice.world import World
-from autopilot.simulator.verdict import verdict
-from model.adapting import for_fine_tuning, with_backbone, with_road_head
-from model.assuming import COURSE
-from model.backend import keras
-from model.card import Card
-from model.driver import Driver
-from model.loading import ModelFile
-from model.networks import build_network
-from model.open_loop import open_loop_score
-from model.recipes import RECIPES
-from model.saving import save_model
-from model.training import Training
-from preprocessing.recordings.reader import read_recording
+from autopilot.evaluation.open_loop import open_loop_score
+from autopilot.evaluation.verdict import verdict
+from autopilot.model.adapting import for_fine_tuning, with_backbone, with_road_head
+from autopilot.model.files.assuming import COURSE
+from autopilot.model.files.card import Card
+from autopilot.model.files.loading import ModelFile
+from autopilot.model.files.saving import save_model
+from autopilot.model.networks import build_network
+from autopilot.model.policy import Driver
+from autopilot.model.recipes import RECIPES
+from autopilot.model.runtime.backend import keras
+from autopilot.model.training.loop import Training
+from autopilot.preprocessing.recordings.reader import read_recording
+from autopilot.worlds.practice.world import World
 from tests.support.commands import SHIPPED_MODEL, WINDOWS, Script, Server, autopilot, json_lines
 from tests.support.data import snapshot, write_recording
 from tests.support.old_models import lambda_config, layer, mean_model

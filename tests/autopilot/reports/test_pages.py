@@ -6,7 +6,7 @@ import socket
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from preprocessing.recordings.reader import read_recording
+from autopilot.preprocessing.recordings.reader import read_recording
 from tests.support.commands import SHIPPED_MODEL, WINDOWS, Server, ask, autopilot, wait_until
 from tests.support.data import road_jpeg
 from tests.support.old_models import mean_model

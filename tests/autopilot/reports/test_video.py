@@ -2,8 +2,8 @@ import av
 import numpy as np
 import pytest
 
-from preprocessing.frames import decode_frame
-from preprocessing.recordings.frame_names import stamp_from_ms
+from autopilot.preprocessing.frames import decode_frame
+from autopilot.preprocessing.recordings.frame_names import stamp_from_ms
 from tests.support.commands import SHIPPED_MODEL, autopilot
 from tests.support.data import START_MS, road_jpeg
 

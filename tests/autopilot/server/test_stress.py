@@ -6,9 +6,9 @@ from contextlib import ExitStack
 
 import pytest
 
+from autopilot.preprocessing.recordings.reader import read_recording
+from autopilot.server.client import fragments, telemetry_message
 from autopilot.server.transport import MAX_CONNECTIONS
-from autopilot.simulator.client import fragments, telemetry_message
-from preprocessing.recordings.reader import read_recording
 from tests.support.commands import SHIPPED_MODEL, Server, ask, wait_until
 from tests.support.data import road_jpeg
 

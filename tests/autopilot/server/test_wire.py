@@ -13,10 +13,10 @@ import websocket
 from hypothesis import given
 from hypothesis import strategies as st
 
+from autopilot.preprocessing.frames import decode_frame, encode_frame
 from autopilot.server import framing
+from autopilot.server.client import fragments, telemetry_message
 from autopilot.server.wire import read_telemetry
-from autopilot.simulator.client import fragments, telemetry_message
-from preprocessing.frames import decode_frame, encode_frame
 from tests.support.commands import SAMPLES, ask, read_steer
 from tests.support.data import road_jpeg
 

@@ -1,0 +1,1 @@
+"""Telemetry in, a command out."""

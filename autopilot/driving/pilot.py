@@ -1,0 +1,87 @@
+"""The one pilot: telemetry in, command out. Unity, the replay and the practice track share it."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from autopilot.driving.speed_control import SpeedController
+from autopilot.model.policy import Driver
+from autopilot.preprocessing.arrays import Pixels
+from autopilot.preprocessing.geometry.car import MPS_PER_MPH
+from autopilot.preprocessing.inputs import Readings
+
+Clock = Callable[[], float]
+DEFAULT_SPEED_MPH = 20.0
+TOP_SPEED_MPH = 30.0
+_GENTLE_STEERING = 0.1
+_SLOWING_AT_FULL_LOCK = 0.5
+
+
+@dataclass(frozen=True)
+class Telemetry:
+    """What the car reports. If the frame or the speed is None, `problem` says why."""
+
+    frame: Pixels | None
+    speed_mps: float | None
+    steering: float = 0.0
+    throttle: float = 0.0
+    jpeg: bytes = b""
+    problem: str | None = None
+    brake: float | None = None  # Known only in a replay, where the pedals are the recorded ones.
+
+
+@dataclass(frozen=True)
+class Command:
+    steering: float
+    throttle: float
+    target_mps: float = 0.0
+    problem: str | None = None
+
+
+@dataclass
+class Cruise:
+    """What the user wants of every car. It may change while they drive."""
+
+    speed_mps: float = DEFAULT_SPEED_MPH * MPS_PER_MPH
+    stopped: bool = False
+    coasting: bool = False  # No pedal at all.
+
+
+class Pilot:
+    """Drives one car."""
+
+    def __init__(self, driver: Driver, cruise: Cruise, clock: Clock) -> None:
+        self._driver, self._cruise, self._clock = driver, cruise, clock
+        self.reset()
+
+    def reset(self) -> None:
+        """Forget the past, as when a person has had the wheel."""
+        self._speed_controller = SpeedController()
+        self._brake = 0.0  # The simulator does not report it.
+
+    def drive(self, telemetry: Telemetry) -> Command:
+        problem = telemetry.problem
+        steering = telemetry.steering  # When blind, hold the wheel where it is.
+        if telemetry.frame is not None:
+            brake = self._brake if telemetry.brake is None else telemetry.brake
+            readings = Readings(telemetry.speed_mps or 0.0, telemetry.throttle, brake)
+            try:
+                predicted = self._driver.steer(telemetry.frame, readings)
+            except Exception as error:  # Without a reply, the car would keep its throttle for ever.
+                problem = f"the model failed: {error}"
+            else:
+                if math.isfinite(predicted):
+                    steering = min(max(predicted, -1.0), 1.0)
+                else:
+                    problem = f"the model's steering is {predicted}"
+        # Braking at an unknown speed might reverse.
+        if telemetry.speed_mps is None or self._cruise.coasting:
+            return Command(steering, 0.0, 0.0, problem)
+        target_mps = 0.0 if problem or self._cruise.stopped else self._speed_for(steering)
+        throttle = self._speed_controller.throttle(telemetry.speed_mps, target_mps, self._clock())
+        self._brake = max(-throttle, 0.0)
+        return Command(steering, throttle, target_mps, problem)
+
+    def _speed_for(self, steering: float) -> float:
+        sharpness = max(abs(steering) - _GENTLE_STEERING, 0) / (1 - _GENTLE_STEERING)
+        return self._cruise.speed_mps * (1 - _SLOWING_AT_FULL_LOCK * sharpness)

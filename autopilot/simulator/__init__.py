@@ -1,1 +1,0 @@
-"""Driving without Unity: replay of real recordings, and the practice track."""

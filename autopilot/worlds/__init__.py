@@ -1,0 +1,1 @@
+"""Where a pilot can drive with no Unity."""

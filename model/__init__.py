@@ -1,1 +1,0 @@
-"""Network inputs in, steering out."""

@@ -1,0 +1,1 @@
+"""Model files, read as data and written whole."""

@@ -1,0 +1,1 @@
+"""What a stored Lambda computes, found without running it."""

@@ -1,0 +1,1 @@
+"""Keras 1 and 2 files, which Keras 3 cannot read."""

@@ -1,0 +1,1 @@
+"""What runs a network: TensorFlow to learn, and LiteRT to drive."""

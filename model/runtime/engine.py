@@ -1,0 +1,37 @@
+"""Runs a converted network on LiteRT, with no TensorFlow."""
+
+from ai_edge_litert.interpreter import Interpreter
+
+from autopilot.model.runtime.native_logs import native_logs_hidden
+from autopilot.preprocessing.arrays import Floats
+from autopilot.preprocessing.errors import InputError
+
+
+class ConversionError(InputError):
+    """LiteRT cannot run this network."""
+
+
+class Engine:
+    """One frame at a time, on one thread: these networks are too small to gain from more."""
+
+    def __init__(self, flatbuffer: bytes) -> None:
+        try:
+            with native_logs_hidden():
+                self._interpreter = Interpreter(model_content=flatbuffer, num_threads=1)
+                self._interpreter.allocate_tensors()
+        except (ValueError, RuntimeError) as error:
+            raise ConversionError("LiteRT cannot run it") from error
+        # The converter may reorder the inputs, but no two of ours have one shape.
+        details = self._interpreter.get_input_details()
+        self._inputs = {tuple(each["shape"][1:].tolist()): each["index"] for each in details}
+        self._output = self._interpreter.get_output_details()[0]["index"]
+
+    def run(self, *inputs: Floats) -> Floats:
+        for each in inputs:
+            self._interpreter.set_tensor(self._inputs[each.shape], each[None])
+        self._interpreter.invoke()
+        output: Floats = self._interpreter.get_tensor(self._output)[0]
+        return output
+
+    def predict(self, *inputs: Floats) -> float:
+        return float(self.run(*inputs).item())

@@ -1,0 +1,47 @@
+"""How gradients change the weights."""
+
+from typing import Any
+
+from autopilot.model.recipes import Recipe
+from autopilot.model.runtime.backend import keras, tf
+
+_MOMENTUM = 0.9
+_WEIGHT_DECAY = 0.05
+
+
+class ConvolutionMuon(keras.optimizers.Adam):  # type: ignore[misc]
+    """Muon (Jordan et al. 2024): momentum made orthogonal, so that every direction learns.
+
+    Keras's own Muon leaves convolution kernels to Adam. Here only biases and the output are.
+    """
+
+    def update_step(self, gradient: Any, variable: Any, learning_rate: Any) -> None:
+        if len(variable.shape) < 2 or variable.shape[-1] < 8:
+            super().update_step(gradient, variable, learning_rate)
+            return
+        momentum = self._momentums[self._get_variable_index(variable)]
+        self.assign(momentum, _MOMENTUM * momentum + gradient)
+        matrix = tf.reshape(gradient + _MOMENTUM * momentum, (-1, variable.shape[-1]))
+        step = tf.reshape(_orthogonalise(matrix), variable.shape) * 0.2 * max(matrix.shape) ** 0.5
+        self.assign_sub(variable, learning_rate * (step + _WEIGHT_DECAY * variable))
+
+
+def _orthogonalise(matrix: Any) -> Any:
+    matrix /= tf.norm(matrix) + 1e-12
+    for _ in range(5):  # Newton-Schulz, with the paper's coefficients.
+        gram = tf.matmul(matrix, matrix, transpose_a=True)
+        matrix = 3.4445 * matrix + matrix @ (2.0315 * gram @ gram - 4.775 * gram)
+    return matrix
+
+
+def build_optimiser(
+    recipe: Recipe, steps: int, share_of_rate: float = 1
+) -> keras.optimizers.Optimizer:
+    """The published recipes keep one learning rate. Ours warms up, then anneals."""
+    rate = recipe.learning_rate * share_of_rate
+    if recipe.anneal:
+        warm_up = steps // 50
+        rate = keras.optimizers.schedules.CosineDecay(
+            rate / 10, steps - warm_up, alpha=0.01, warmup_target=rate, warmup_steps=warm_up
+        )
+    return {"adam": keras.optimizers.Adam, "muon": ConvolutionMuon}[recipe.optimiser](rate)

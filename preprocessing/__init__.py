@@ -1,1 +1,0 @@
-"""Recordings in, network inputs out. Nothing here imports TensorFlow."""
