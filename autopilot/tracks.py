@@ -1,51 +1,145 @@
-"""Opens the tracks named on a command line, making `practice` on the spot."""
+"""Opens the tracks that a user names, making `practice` on the spot."""
 
+import os
+import shutil
 import tempfile
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
-from dataclasses import replace
+import weakref
+from collections.abc import Iterable
+from dataclasses import fields, replace
 from pathlib import Path
+from typing import Any
 
-from autopilot.driving.pilot import Cruise
+import numpy as np
+
 from autopilot.messages import say
+from autopilot.preprocessing.arrays import Floats, Pixels
+from autopilot.preprocessing.errors import InputError
+from autopilot.preprocessing.geometry.camera import Side
+from autopilot.preprocessing.geometry.car import MPS_PER_MPH
 from autopilot.preprocessing.recordings.locate import RECORDINGS
 from autopilot.preprocessing.recordings.reader import read_recording
 from autopilot.preprocessing.recordings.recording import Recording
-from autopilot.worlds.practice.demonstrator import record_laps
-from autopilot.worlds.practice.looks import LOOKS
-from autopilot.worlds.practice.world import World
 
 PRACTICE = "practice"
 # Training and scoring get different circuits, and neither gets the one that --practice drives.
 _FIRST_TRAINING_SEED, _FIRST_SCORING_SEED = 100, 200
 _SKIPS_SHOWN = 5
 
-
-def is_practice(track: str) -> bool:
-    return track == PRACTICE and not (Path(track).exists() or (RECORDINGS / track).exists())
-
-
-@contextmanager
-def open_tracks(
-    tracks: Sequence[str], rows: slice = slice(None), *, for_training: bool = False
-) -> Iterator[list[Recording]]:
-    with ExitStack() as cleanup:
-        recordings = []
-        for track in dict.fromkeys(tracks):
-            source: str | Path = track
-            if is_practice(track):
-                source = Path(cleanup.enter_context(tempfile.TemporaryDirectory()))
-                _record_practice(source, for_training=for_training)
-            recordings.append(replace(read_recording(source, rows), name=track))
-            _report_reading(recordings[-1])
-        yield recordings
+AnyPath = str | os.PathLike[str]
+AnyTrack = AnyPath | Recording
+Tracks = AnyTrack | Iterable[AnyTrack]
+Rows = slice | tuple[int | None, int | None] | None
 
 
-def _record_practice(folder: Path, *, for_training: bool) -> None:
+class Track(Recording):
+    """A recording. `len` counts its rows, and each column is an array with a value for each.
+
+    Attributes:
+        steering: From -1 to 1 of full lock, positive to the right.
+        throttle, brake: From 0 to 1.
+        speed_mph, speed_mps: The speed, in miles an hour and in metres a second.
+        time_s: In seconds, from the frames' names.
+        log_row: The row's place in the log, from which broken rows are left out.
+    """
+
+    @property
+    def speed_mph(self) -> Floats:
+        return self.speed_mps / MPS_PER_MPH
+
+    def frame(self, row: int, side: Side | str = Side.CENTER, *, half_size: bool = False) -> Pixels:
+        """A row's picture, as height x width x RGB bytes.
+
+        Args:
+            row: From 0.
+            side: The camera: "center", "left" or "right".
+        """
+        camera = Side.__members__.get(side.upper()) if isinstance(side, str) else side
+        if camera is None or not self.has_camera[row, camera]:
+            raise InputError(f"Row {row} of {self.name} has no picture from the camera {side!r}.")
+        return super().frame(row, camera, half_size=half_size)
+
+    def __repr__(self) -> str:
+        from autopilot.evaluation.summary import summarise
+
+        return f"<Track {self.name}: {summarise(self).headline}>"
+
+    def _repr_html_(self) -> str:
+        from autopilot.reports.notebook import recording_html  # Late: plotting is slow to load.
+
+        return recording_html(self)
+
+
+def read(track: AnyPath, rows: Rows = None) -> Track:
+    """Read a recording.
+
+    Args:
+        track: A name under recordings/, a folder, a zip or a log file. "practice" records a lap
+            of the built-in track in each of its looks.
+        rows: Only these of the log's rows, as in (0, 2500).
+    """
+    return open_track(track, rows, for_training=True)
+
+
+def listed(tracks: Tracks) -> list[AnyTrack]:
+    """One or several, each once."""
+    if isinstance(tracks, str | os.PathLike | Recording):
+        tracks = [tracks]
+    if not (found := list(dict.fromkeys(tracks))):
+        raise InputError("Name at least one track.")
+    return found
+
+
+def paths_of(tracks: Tracks) -> list[str]:
+    return [each.name if isinstance(each, Recording) else str(each) for each in listed(tracks)]
+
+
+def is_practice(track: AnyTrack) -> bool:
+    return track == PRACTICE and not (Path(PRACTICE).exists() or (RECORDINGS / PRACTICE).exists())
+
+
+def open_tracks(tracks: Tracks, *, for_training: bool = False) -> list[Track]:
+    return [open_track(each, for_training=for_training) for each in listed(tracks)]
+
+
+def open_track(track: AnyTrack, rows: Rows = None, *, for_training: bool = False) -> Track:
+    wanted = slice(*rows) if isinstance(rows, tuple | list) else rows or slice(None)
+    if isinstance(track, Recording):
+        in_log = np.arange(track.log_row.max() + 1)[wanted]
+        if not len(recording := track.take(np.isin(track.log_row, in_log))):
+            raise InputError(f"{track.name} has no row in that range.")
+        return _as_track(recording, track.name)
+    if is_practice(track):
+        recording = _practice_recording(wanted, for_training=for_training)
+    else:
+        recording = read_recording(os.fspath(track), wanted)
+    _report_reading(opened := _as_track(recording, os.fspath(track)))
+    return opened
+
+
+def _as_track(recording: Recording, name: str) -> Track:
+    values: dict[str, Any] = {
+        each.name: getattr(recording, each.name) for each in fields(recording)
+    }
+    return replace(Track(**values), name=name)
+
+
+def _practice_recording(rows: slice, *, for_training: bool) -> Recording:
+    from autopilot.driving.pilot import Cruise  # Late: few calls need the practice track.
+    from autopilot.simulating import record_laps
+    from autopilot.worlds.practice.looks import LOOKS
+
     say("Recording a lap of the practice track in each look.")
-    first_seed = _FIRST_TRAINING_SEED if for_training else _FIRST_SCORING_SEED
-    for seed, look in enumerate(LOOKS, start=first_seed):
-        record_laps(World(seed, look, Cruise().speed_mps), folder, 1, seed, recoveries=for_training)
+    folder = Path(tempfile.mkdtemp(prefix="autopilot-"))
+    try:
+        first_seed = _FIRST_TRAINING_SEED if for_training else _FIRST_SCORING_SEED
+        for seed, look in enumerate(LOOKS, start=first_seed):
+            record_laps(folder, seed, look, Cruise(), recoveries=for_training)
+        recording = read_recording(folder, rows)
+    except BaseException:
+        shutil.rmtree(folder, ignore_errors=True)
+        raise
+    weakref.finalize(recording.storage, shutil.rmtree, folder, ignore_errors=True)
+    return recording
 
 
 def _report_reading(recording: Recording) -> None:

@@ -11,12 +11,15 @@ import time
 from pathlib import Path
 
 from autopilot.cli.output import print_table
+from autopilot.driving.pilot import Command
+from autopilot.preprocessing.frames import encode_frame
 from autopilot.preprocessing.geometry.camera import Side
 from autopilot.preprocessing.geometry.car import MPS_PER_MPH
 from autopilot.preprocessing.recordings.frame_names import stamp_from_ms
 from autopilot.preprocessing.recordings.reader import read_recording
 from autopilot.preprocessing.recordings.recording import Recording
-from autopilot.worlds.practice.world import World
+from autopilot.worlds.pace import Lockstep
+from autopilot.worlds.practice.world import practice_world
 from benchmarks.measuring import ROOT, run_command
 
 _SMALL_ROWS = 2500
@@ -39,11 +42,10 @@ def _repeat(source: Recording, rows: int, folder: Path) -> float:
 
 
 def _practice_frames_per_s() -> float:
-    world, started_s = World(0, "lake", 9), time.process_time()
-    world.command(0, 0.3)
-    for frame in range(1000):
-        world.advance_to(frame / 30)
-        world.jpeg()
+    world, started_s = practice_world(0, "lake", Lockstep(30)), time.process_time()
+    for _ in range(1000):
+        world.step(Command(0, 0.3))
+        encode_frame(world.view())
     return 1000 / (time.process_time() - started_s)
 
 
@@ -69,12 +71,14 @@ def main(track: str, large_rows: str = "80360") -> None:
             measure("drive", model, "--practice", "--laps", 0.01)
         measure("simulate", "--record", "practice-lap")
         measure("export", model, "-o", "exported")
+        measure("export", model, "--standalone", "standalone.h5")
         measure("video", "small", "--overlay", "--model", model)
         for size in sizes:
             measure("inspect", size, "--json")
             measure("inspect", size)
             measure("evaluate", model, "--tracks", size)
             measure("video", size)
+            measure("writeup", model, "--tracks", size)
             measure("train", "--tracks", size, "--epochs", 1, "-o", "trained.h5")
         measure("evaluate", model, "--tracks", "small", "--report")
     print_table(rows, text_columns=1)

@@ -1,5 +1,6 @@
 """Fits a recipe to the options and the data at hand."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -10,23 +11,47 @@ from autopilot.preprocessing.errors import InputError
 from autopilot.preprocessing.inputs import IMAGE_ONLY, INPUTS
 from autopilot.preprocessing.recordings.recording import Recording
 from autopilot.preprocessing.samples.augmentation import Augmentation
+from autopilot.preprocessing.settings import settings_from_json
 from autopilot.preprocessing.transform import Transform
 
 _REAL_ROAD_SHARE = (0.42, 0.94)  # Of the frame's height: from above the horizon to the bonnet.
 # A real car cruises within a tenth of its lock, and a new network's output should start so too.
 _REAL_OUTPUT_SCALE = 0.1
+_STEPS_ON_LARGE_IMAGES = 300
+
+
+def recipe_in(card: Card) -> Recipe | None:
+    """What a model was trained with, if its history says so in today's words."""
+    try:
+        return settings_from_json(Recipe, card.history["settings"])
+    except (KeyError, TypeError, ValueError):
+        return None
+
+
+def recipe_behind(card: Card, recordings: Sequence[Recording]) -> Recipe | None:
+    """Where the settings are in an earlier release's words, the recipe's name tells them."""
+    named = RECIPES.get(str(card.history.get("recipe")))
+    recipe = recipe_in(card) or (named and for_camera(named, recordings, keep_transform=True))
+    return recipe and replace(recipe, transform=card.transform)
 
 
 def for_fine_tuning(card: Card, *, has_road_head: bool) -> Recipe:
     """Gentle steps, for a network that keeps the transform and the inputs that it came with."""
-    default = replace(RECIPES["default"], inputs=card.inputs, architecture=None)
-    for own in (default, with_backbone(default)):
-        if card.transform == own.transform:
-            gentle = replace(own, epochs=3, learning_rate=own.learning_rate / 5)
+    default = RECIPES["default"]
+    for own in filter(None, (recipe_in(card), default, with_backbone(default))):
+        if own.augmentation.viewpoints and card.transform == own.transform:
+            # Its rate is a fifth already if it was fine-tuned before.
+            is_gentle = str(card.history.get("recipe")).startswith("from ") and not own.architecture
+            rate = own.learning_rate / (1 if is_gentle else 5)
+            gentle = replace(
+                own, architecture=None, inputs=card.inputs, epochs=3, learning_rate=rate
+            )
             return with_road_head(gentle) if has_road_head else gentle
-    # Imagined views are too slow to make at other networks' sizes.
+    # Other people's networks learned the recorded steering, and go on with it.
     return replace(
         default,
+        architecture=None,
+        inputs=card.inputs,
         transform=card.transform,
         augmentation=Augmentation(
             balance=0.4, side_correction=0.2, flip=True, effects=("brightness",)
@@ -35,7 +60,7 @@ def for_fine_tuning(card: Card, *, has_road_head: bool) -> Recipe:
         steps_per_epoch=150,
         optimiser="adam",
         learning_rate=1e-4,
-        bend_boost=0,
+        bend_gain=0,
     )
 
 
@@ -58,11 +83,20 @@ def with_backbone(recipe: Recipe) -> Recipe:
 
 
 def with_road_head(recipe: Recipe) -> Recipe:
-    views = recipe.augmentation.views
+    views = recipe.augmentation.viewpoints
     if views is None:
         raise InputError("--segment needs the default recipe, and the simulator's camera.")
-    marking = replace(recipe.augmentation, views=replace(views, mark_corridor=True))
+    marking = replace(recipe.augmentation, viewpoints=replace(views, mark_corridor=True))
     return replace(recipe, augmentation=marking)
+
+
+def with_transform(recipe: Recipe, transform: Transform) -> Recipe:
+    """A step on large images takes many times as long, so an epoch has fewer."""
+    is_larger = math.prod(transform.size) > 2 * math.prod(recipe.transform.size)
+    steps = recipe.steps_per_epoch
+    if steps and is_larger:
+        steps = min(steps, _STEPS_ON_LARGE_IMAGES)
+    return replace(recipe, transform=transform, steps_per_epoch=steps)
 
 
 def with_inputs(recipe: Recipe, names: Sequence[str]) -> Recipe:
@@ -88,7 +122,7 @@ def for_camera(recipe: Recipe, recordings: Sequence[Recording], *, keep_transfor
         # Only the image would be mirrored, so with other inputs nothing is.
         augmentation=Augmentation(flip=recipe.inputs == IMAGE_ONLY, effects=effects),
         steps_per_epoch=recipe.steps_per_epoch and min(recipe.steps_per_epoch, 300),
-        bend_boost=0,
+        bend_gain=0,
         random_split=False,
         closed_loop=False,
     )

@@ -1,12 +1,16 @@
 """Builds a recipe's network from stock Keras layers, so that any Keras can open it."""
 
+from dataclasses import replace
 from typing import Any
 
 from autopilot.model.backbones import download_weights, resnet18
-from autopilot.model.recipes import Architecture, Recipe
+from autopilot.model.policy import ROAD
+from autopilot.model.recipes import RECIPES, Architecture, Recipe
 from autopilot.model.runtime.backend import keras
+from autopilot.model.runtime.graph import one_or_all
 from autopilot.preprocessing.inputs import extra_shapes
 from autopilot.preprocessing.samples.corridor import corridor_shape
+from autopilot.preprocessing.transform import Transform
 
 _LIDAR_CONVOLUTIONS = ((8, 3, 2), (16, 3, 2), (16, 3, 2))
 _STATE_UNITS = 32
@@ -15,7 +19,7 @@ _STATE_UNITS = 32
 def build_network(recipe: Recipe) -> keras.Model:
     """The image is the first input, and the steering the first output."""
     layers, architecture = keras.layers, recipe.architecture
-    assert architecture, "a recipe for fine-tuning builds no network"
+    assert architecture, "only a recipe with an architecture builds a network"
     inputs = [keras.Input(recipe.transform.input_shape, name="image")]
     if "image" in recipe.inputs:
         branches = [_see(inputs[0], architecture)]
@@ -41,13 +45,15 @@ def build_network(recipe: Recipe) -> keras.Model:
         cells = layers.Dense(rows * columns, activation="sigmoid")(
             layers.Dense(64, activation="relu")(joined)
         )
-        outputs.append(layers.Reshape((rows, columns), name="road")(cells))
+        outputs.append(layers.Reshape((rows, columns), name=ROAD)(cells))
     return keras.Model(one_or_all(inputs), one_or_all(outputs), name="driver")
 
 
-def one_or_all(tensors: list[Any]) -> Any:
-    """Keras tells a lone tensor from a list of one."""
-    return tensors[0] if len(tensors) == 1 else tensors
+def pilotnet(input_shape: tuple[int, int, int]) -> keras.Model:
+    """NVIDIA's network (Bojarski et al. 2016), for images of 66x200 or more."""
+    height, width, channels = input_shape
+    transform = Transform(size=(width, height), colour="rgb" if channels == 3 else "gray")
+    return build_network(replace(RECIPES["nvidia"], transform=transform))
 
 
 def _see(image: Any, architecture: Architecture) -> Any:

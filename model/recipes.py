@@ -3,8 +3,11 @@
 from dataclasses import dataclass, replace
 
 from autopilot.preprocessing.inputs import IMAGE_ONLY
-from autopilot.preprocessing.samples.augmentation import Augmentation, Views
+from autopilot.preprocessing.samples.augmentation import Augmentation, Viewpoints
+from autopilot.preprocessing.samples.effects import EFFECTS
 from autopilot.preprocessing.transform import Transform
+
+OPTIMISERS = ("muon", "adam")
 
 
 @dataclass(frozen=True)
@@ -20,7 +23,7 @@ class Architecture:
 
 @dataclass(frozen=True)
 class Recipe:
-    architecture: Architecture | None  # None when fine-tuning a network that exists already.
+    architecture: Architecture | None  # None for a user's network, or one that exists already.
     transform: Transform
     augmentation: Augmentation
     epochs: int
@@ -28,13 +31,28 @@ class Recipe:
     batch_size: int = 64
     optimiser: str = "adam"
     learning_rate: float = 1e-4
-    bend_boost: float = 0.0  # How much harder than its label the network steers in bends.
-    twin_weight: float = 0.0  # The cost of steering differently on two warps to one pose.
-    twin_bias_weight: float = 0.0  # The further cost of differing the same way throughout.
+    bend_gain: float = 0.0  # How much harder than its label the network steers in bends.
+    consistency_weight: float = 0.0  # The cost of steering differently on two warps to one pose.
+    consistency_bias_weight: float = 0.0  # The further cost of differing the same way throughout.
     random_split: bool = True  # As published. Otherwise whole stretches of time are held out.
     closed_loop: bool = False  # Choose the checkpoint by driving, and not by validation error.
     anneal: bool = False
     inputs: tuple[str, ...] = IMAGE_ONLY
+
+    def __post_init__(self) -> None:
+        for name, count, most in (
+            ("epochs", self.epochs, 10_000),
+            ("steps", 1 if self.steps_per_epoch is None else self.steps_per_epoch, 1_000_000),
+            ("the batch size", self.batch_size, 1024),
+        ):
+            if not isinstance(count, int) or not 1 <= count <= most:
+                raise ValueError(f"{name} must be a whole number from 1 to {most:,}")
+        if not 0 < self.learning_rate <= 1:
+            raise ValueError("the learning rate must be over 0, and at most 1")
+        if self.optimiser not in OPTIMISERS:
+            raise ValueError(f"{self.optimiser!r} is not one of {', '.join(OPTIMISERS)}")
+        if unknown := set(self.augmentation.effects) - set(EFFECTS):
+            raise ValueError(f"there is no effect {min(unknown)!r}")
 
     @property
     def has_backbone(self) -> bool:
@@ -42,7 +60,7 @@ class Recipe:
 
     @property
     def segment(self) -> bool:
-        return bool(self.augmentation.views and self.augmentation.views.mark_corridor)
+        return bool(self.augmentation.viewpoints and self.augmentation.viewpoints.mark_corridor)
 
 
 _PILOTNET = ((24, 5, 2), (36, 5, 2), (48, 5, 2), (64, 3, 1), (64, 3, 1))
@@ -62,14 +80,16 @@ RECIPES = {
             ((16, 4, 2), (32, 3, 2), (48, 3, 2), (64, 3, 2)), dense=(128, 64), padding="same"
         ),
         Transform(rows=(38, 134), size=(80, 32), scaling="local-contrast"),
-        Augmentation(balance=0.4, views=Views(), effects=("recolour", "patchy-shade", "smear")),
+        Augmentation(
+            balance=0.4, viewpoints=Viewpoints(), effects=("recolour", "patchy-shade", "smear")
+        ),
         epochs=5,
         steps_per_epoch=1000,
         optimiser="muon",
         learning_rate=4e-3,
-        twin_weight=1.5,
-        twin_bias_weight=2.0,
-        bend_boost=1.75,
+        consistency_weight=1.5,
+        consistency_bias_weight=2.0,
+        bend_gain=1.75,
         random_split=False,
         closed_loop=True,
         anneal=True,

@@ -5,10 +5,9 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from autopilot.model.files.card import Card
-from autopilot.model.runtime.engine import Engine
+from autopilot.model.policy import ROAD, NetworkPolicy, Run
 from autopilot.preprocessing.arrays import Floats, Pixels
-from autopilot.preprocessing.inputs import Readings, extra_arrays
+from autopilot.preprocessing.inputs import Readings
 
 _CRUISING = Readings(speed_mps=10)
 
@@ -23,21 +22,21 @@ class Masks(NamedTuple):
 class Saliency:
     """Runs the network from visual_backprop.py, and maps its mask back through the crop."""
 
-    def __init__(self, salient: Engine, road: Engine | None, card: Card) -> None:
-        self._salient, self._road, self._card = salient, road, card
+    def __init__(self, salient: Run, policy: NetworkPolicy) -> None:
+        self._salient, self._policy = salient, policy
 
     def __call__(self, frame: Pixels) -> Masks:
-        image = self._card.transform(frame)
-        mask = np.nan_to_num(self._salient.run(image))
+        mask = np.nan_to_num(self._salient(self._policy.transform(frame))[0])
         # The floor is what every pixel gets, and the root lets weaker cues show beside the peak.
         mask = np.sqrt(np.maximum(mask - mask.mean(), 0))
         road = None
-        if self._road:
-            road = self._uncrop(self._road.run(image, *extra_arrays(self._card.inputs, _CRUISING)))
+        if ROAD in self._policy.further_outputs:
+            road = self._uncrop(self._policy.predict(frame, _CRUISING).outputs[ROAD])
         return Masks(self._uncrop(mask / max(float(mask.max()), 1e-20)), road)
 
     def _uncrop(self, mask: Floats) -> Pixels:
-        (width, height), (top, bottom) = self._card.transform.frame_size, self._card.transform.rows
+        transform = self._policy.transform
+        (width, height), (top, bottom) = transform.frame_size, transform.rows
         whole = np.zeros((height, width), np.uint8)
         whole[top:bottom] = cv2.resize(cv2.convertScaleAbs(mask, alpha=255), (width, bottom - top))
         return whole

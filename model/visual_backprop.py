@@ -10,32 +10,29 @@ import numpy as np
 
 from autopilot.model.runtime.backend import keras
 from autopilot.model.runtime.engine import ConversionError
+from autopilot.model.runtime.graph import main_path
 from autopilot.preprocessing.arrays import Floats
 
 
 def visual_backprop_network(network: keras.Model) -> keras.Model:
     ops = keras.ops
-    made_by = {id(layer.output): layer for layer in network.layers}
-    tensor, mask = network.outputs[0], None
-    while tensor is not network.inputs[0]:
-        layer = made_by[id(tensor)]
-        source = layer.input[0] if isinstance(layer.input, list) else layer.input
-        is_convolution = hasattr(layer, "kernel_size")
+    image, path = main_path(network)
+    mask = None
+    for layer, source, tensor in reversed(path):
+        is_convolution = hasattr(layer, "kernel_size") and len(tensor.shape) == 4
         if is_convolution:
             activity = ops.mean(ops.relu(tensor), axis=-1)
             mask = activity if mask is None else mask * activity
             mask /= ops.max(mask, axis=(1, 2), keepdims=True) + 1e-20
-        resizes = source.shape[1:3] != tensor.shape[1:3] and not isinstance(
-            layer, keras.layers.Permute
-        )
+        is_turned = isinstance(layer, keras.layers.Permute)
+        resizes = source.shape[1:3] != tensor.shape[1:3] and not is_turned
         if mask is not None and len(source.shape) == 4 and (is_convolution or resizes):
             down, across = (_spreading(layer, axis, source, mask) for axis in (0, 1))
             for spreading in (across, down):
                 mask = ops.transpose(ops.matmul(mask, spreading), (0, 2, 1))
-        tensor = source
     if mask is None:
         raise ConversionError("it has no convolution")
-    return keras.Model(network.inputs[0], mask)
+    return keras.Model(image, mask)
 
 
 def _spreading(layer: Any, axis: int, source: Any, mask: Any) -> Floats:

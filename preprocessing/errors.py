@@ -1,5 +1,6 @@
 """The error that commands show as a plain message, with no traceback."""
 
+import re
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
@@ -9,6 +10,13 @@ Result = TypeVar("Result")
 
 class InputError(Exception):
     """Something that the user gave cannot be used. The message names the cause."""
+
+
+def in_one_line(error: BaseException) -> str:
+    """A library's message, without its colours and its lists of arguments."""
+    text = re.sub(r"\x1b\[\d+m", "", str(error))
+    text = text.rpartition("Exception encountered: ")[2].partition("Arguments received by")[0]
+    return " ".join(text.split())[:300] or type(error).__name__
 
 
 def try_each(

@@ -2,6 +2,8 @@
 
 import functools
 import io
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import cv2
 import numpy as np
@@ -17,6 +19,17 @@ _LONGEST_CACHED_HEADER = 2048
 
 class FrameError(InputError):
     """The bytes are not a usable frame. The message completes "the image ..."."""
+
+
+@contextmanager
+def opencv_on_one_thread() -> Iterator[None]:
+    """Frames are too small to gain from more. A notebook gets its own setting back."""
+    earlier = cv2.getNumThreads()
+    cv2.setNumThreads(1)
+    try:
+        yield
+    finally:
+        cv2.setNumThreads(earlier)
 
 
 def _size_from_header(header: bytes) -> tuple[int, int]:

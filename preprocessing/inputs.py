@@ -1,6 +1,6 @@
 """What a network may be given beside the image."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,7 +19,10 @@ class Readings:
     speed_mps: float = 0.0
     throttle: float = 0.0
     brake: float = 0.0
-    lidar: Floats | None = None
+    lidar: Callable[[], Floats] | None = None  # A grid takes time to make, and few want it.
+
+
+NO_READINGS = Readings()
 
 
 def extra_shapes(inputs: Sequence[str]) -> dict[str, tuple[int, ...]]:
@@ -39,6 +42,6 @@ def extra_arrays(inputs: Sequence[str], readings: Readings) -> list[Floats]:
     arrays = [np.array(state, np.float32)] if state else []
     if "lidar" in inputs:
         arrays.append(
-            np.zeros(GRID_SHAPE, np.float32) if readings.lidar is None else readings.lidar
+            np.zeros(GRID_SHAPE, np.float32) if readings.lidar is None else readings.lidar()
         )
     return arrays

@@ -107,6 +107,10 @@ def write_output(target: Path, companions: Sequence[str] = ()) -> Iterator[Outpu
                 target.with_name(target.stem + ending).rename(kept.with_name(kept.stem + ending))
 
 
+def unused_folder(usual: Path) -> Path:
+    return _free_name(usual, "", ()) if usual.exists() else usual
+
+
 def _keep_and_replace(target: Path, kept: Path, scratch: Path) -> None:
     """It is copied, not moved, so that there is no moment without a file at `target`."""
     if target.exists():

@@ -10,6 +10,10 @@ import numpy as np
 from autopilot.preprocessing.arrays import Floats, Pixels
 
 MAX_SIDE_PX = 2048
+RAW_RANGE = (0.0, 255.0)  # Black and white, with no scaling.
+LEAST_DEVIATION = 1e-3  # It keeps a flat frame finite.
+LOG_OFFSET = 6  # It stops JPEG noise in the darkest pixels from counting as contrast.
+CONTRAST_GAIN = 3
 
 # An OpenCV conversion from RGB, and the one channel to keep of it.
 COLOURS: dict[str, tuple[int | None, int | None]] = {
@@ -34,20 +38,22 @@ INTERPOLATIONS = {
 
 def _standardise(image: Pixels) -> Floats:
     mean, deviation = (each.ravel().astype(np.float32) for each in cv2.meanStdDev(image))
-    # The floor keeps a flat frame finite.
-    return np.asarray((image - mean) / np.maximum(deviation, np.float32(1e-3)))
+    return np.asarray((image - mean) / np.maximum(deviation, np.float32(LEAST_DEVIATION)))
 
 
 @functools.cache
 def _log_table() -> Floats:
-    # The offset stops JPEG noise in the darkest pixels from counting as contrast.
-    return np.log(np.arange(256, dtype=np.float32) + 6)
+    return np.log(np.arange(256, dtype=np.float32) + LOG_OFFSET)
+
+
+def local_mean(image: Floats) -> Floats:
+    return cv2.blur(image, (9, 9))
 
 
 def _local_contrast(image: Pixels) -> Floats:
     """Light multiplies the scene, so the logarithm less its local mean hardly depends on it."""
     logarithm = cv2.LUT(image, _log_table())
-    return cv2.addWeighted(logarithm, 3, cv2.blur(logarithm, (9, 9)), -3, 0)
+    return cv2.addWeighted(logarithm, CONTRAST_GAIN, local_mean(logarithm), -CONTRAST_GAIN, 0)
 
 
 def _linear(divisor: float, offset: float) -> Callable[[Pixels], Floats]:
@@ -121,19 +127,20 @@ class Transform:
         return self.shrink_crop(frame[self.rows[0] : self.rows[1]])
 
     def shrink_crop(self, crop: Pixels) -> Pixels:
-        return self._resize(crop) if self.resizes_first else crop
+        return self.resize(crop) if self.resizes_first else crop
 
     def finish(self, image: Pixels) -> Floats:
         if self.colour_first:
             image = self._convert(image)
-        if self.blur_px:
-            image = cv2.GaussianBlur(image, (self.blur_px, self.blur_px), 0)
-        image = self._resize(image)
+        image = self.resize(self.blur(image))
         if not self.colour_first:
             image = self._convert(image)
         return SCALINGS[self.scaling](image).reshape(self.input_shape)
 
-    def _resize(self, image: Pixels) -> Pixels:
+    def blur(self, image: Pixels) -> Pixels:
+        return cv2.GaussianBlur(image, (self.blur_px, self.blur_px), 0) if self.blur_px else image
+
+    def resize(self, image: Pixels) -> Pixels:
         if image.shape[1::-1] == self.size:
             return image
         return cv2.resize(image, self.size, interpolation=INTERPOLATIONS[self.interpolation])

@@ -3,9 +3,9 @@ import os
 import pytest
 from hypothesis import settings
 
-from autopilot.model.files.loading import ModelFile
-from autopilot.worlds.practice.demonstrator import record_laps
-from autopilot.worlds.practice.world import World
+from autopilot import load
+from autopilot.driving.pilot import Cruise
+from autopilot.simulating import record_laps
 from tests.support.commands import SAMPLES, SHIPPED_MODEL, Server
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -24,15 +24,14 @@ def _own_cache(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def shipped():
-    model = ModelFile.read(SHIPPED_MODEL)
-    return model.driver(model.card, pytest.fail)
+    return load(SHIPPED_MODEL)
 
 
 @pytest.fixture(scope="session")
 def lap(tmp_path_factory):
     """A three-camera recording of one lap of the practice track."""
     folder = tmp_path_factory.mktemp("lap")
-    record_laps(World(5, "lake", 9.0), folder, laps=1, seed=0, recoveries=False)
+    record_laps(folder, 5, "lake", Cruise(9.0), recoveries=False)
     return folder
 
 

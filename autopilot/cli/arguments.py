@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from autopilot import __version__
 
@@ -28,11 +29,18 @@ def _within(kind: type[float] | type[int], lowest: float, highest: float) -> Cal
     return convert
 
 
-def _row_range(text: str) -> slice:
+def _row_range(text: str) -> tuple[int | None, ...]:
     found = re.fullmatch(r"(\d*):(\d*)", text)
     if not found:
         raise argparse.ArgumentTypeError(f"{text!r} is not a range such as 0:2500")
-    return slice(*(int(bound) if bound else None for bound in found.groups()))
+    return tuple(int(bound) if bound else None for bound in found.groups())
+
+
+def _size(text: str) -> tuple[int, ...]:
+    found = re.fullmatch(r"(\d+)x(\d+)", text.lower())
+    if not found:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a width and a height, such as 200x66")
+    return tuple(map(int, found.groups()))
 
 
 def _assignment(text: str) -> tuple[str, str]:
@@ -79,9 +87,27 @@ def _practice_track(parser: Parser) -> None:
     group.add_argument("--laps", type=_within(float, 0.01, 1000), default=1, help="default: 1")
 
 
+def _preprocessing(group: Any, other_scalings: str) -> None:
+    group.add_argument("--crop", type=_row_range, metavar="TOP:BOTTOM", help="the rows kept")
+    group.add_argument(
+        "--colour",
+        help="rgb, bgr, yuv, old-yuv, ycrcb, hsv, hls, gray, saturation or hls-saturation",
+    )
+    group.add_argument(
+        "--scale",
+        dest="scaling",
+        help=f"none, unit (x/255), half (x/255-0.5), signed (x/127.5-1), {other_scalings}",
+    )
+
+
 def _train(parser: Parser) -> None:
     _tracks(parser)
     parser.add_argument("-o", "--output", type=Path, help="default: model.h5")
+    parser.add_argument(
+        "--network",
+        metavar="FILE.py[:FUNCTION]",
+        help="your own: build(input_shape) returns a Keras model. Or `pilotnet`, for NVIDIA's",
+    )
     start = parser.add_mutually_exclusive_group()
     start.add_argument(
         "--recipe",
@@ -98,8 +124,29 @@ def _train(parser: Parser) -> None:
     )
     parser.add_argument("--backbone", choices=["resnet18"], help="start from ImageNet's weights")
     parser.add_argument("--segment", action="store_true", help="also learn to mark the road ahead")
-    parser.add_argument("--epochs", type=_within(int, 1, 10_000), help="default: the recipe's")
     parser.add_argument("--seed", type=_SEED, default=0, help="default: 0")
+    images = parser.add_argument_group("the network's input")
+    _preprocessing(images, "standardise or local-contrast")
+    images.add_argument(
+        "--size", type=_size, metavar="WxH", help="default: 80x32, or more if the network needs it"
+    )
+    group = parser.add_argument_group("learning (the defaults are the default recipe's)")
+    group.add_argument("--epochs", type=_within(int, 1, 10_000), help="default: 5")
+    group.add_argument(
+        "--steps", type=int, help="in an epoch (default: 1000, or 300 on large inputs)"
+    )
+    group.add_argument("--batch-size", type=int, metavar="N", help="default: 64")
+    group.add_argument("--learning-rate", type=float, metavar="RATE", help="default: 0.004")
+    group.add_argument("--optimiser", help="muon (default) or adam")
+    group.add_argument(
+        "--without",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="PART",
+        help="turn off any of balancing, side-cameras, flip, viewpoints, bends, hills, repainting, "
+        "colour, shadows, smear, consistency and gain; or all",
+    )
 
 
 def _drive(parser: Parser) -> None:
@@ -138,7 +185,6 @@ def _evaluate(parser: Parser) -> None:
     parser.add_argument(
         "--rows",
         type=_row_range,
-        default=slice(None),
         metavar="A:B",
         help="only these rows of each log",
     )
@@ -194,16 +240,9 @@ def _import(parser: Parser) -> None:
     _tracks(parser, required=False)
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="NEW.h5")
     group = parser.add_argument_group("what you know already; the rest is searched for on --tracks")
-    group.add_argument("--crop", type=_row_range, metavar="TOP:BOTTOM", help="the rows kept")
-    group.add_argument(
-        "--colour",
-        help="rgb, bgr, yuv, old-yuv, ycrcb, hsv, hls, gray, saturation or hls-saturation",
-    )
+    _preprocessing(group, "or standardise")
     group.add_argument("--blur", type=int, choices=(0, 3, 5), help="the Gaussian's size in pixels")
     group.add_argument("--interpolation", help="area, bilinear, nearest or cubic")
-    group.add_argument(
-        "--scale", help="none, unit (x/255), half (x/255-0.5), signed (x/127.5-1) or standardise"
-    )
     group.add_argument(
         "--colour-first", action="store_true", default=None, help="convert colours before resizing"
     )
@@ -220,8 +259,21 @@ def _extract(parser: Parser) -> None:
 
 def _export(parser: Parser) -> None:
     parser.add_argument("model", type=Path, metavar="MODEL")
-    parser.add_argument("-o", "--output", type=Path, metavar="FOLDER", help="default: MODEL-export")
+    form = parser.add_mutually_exclusive_group()
+    form.add_argument("-o", "--output", type=Path, metavar="FOLDER", help="default: MODEL-export")
+    form.add_argument(
+        "--standalone",
+        type=Path,
+        metavar="FILE.h5",
+        help="write one plain Keras model that takes the raw frame, for the course's drive.py",
+    )
     _tracks(parser, required=False)
+
+
+def _write_up(parser: Parser) -> None:
+    parser.add_argument("model", type=Path, metavar="MODEL")
+    _tracks(parser)
+    parser.add_argument("-o", "--output", type=Path, metavar="FOLDER", help="default: write-up")
 
 
 _COMMANDS = (
@@ -233,8 +285,14 @@ _COMMANDS = (
     ("inspect", "inspection", _inspect, "Show what recordings hold, and what to record next."),
     ("import", "adopt", _import, "Find the preprocessing of someone else's model, and adopt it."),
     ("extract", "extract", _extract, "Turn a real car's ROS bags into a recording."),
-    ("export", "export", _export, "Write a model as a SavedModel and for LiteRT."),
+    ("writeup", "write_up", _write_up, "Write the tables and figures for a report on a model."),
+    ("export", "export", _export, "Write a model for plain Keras, or for TensorFlow and LiteRT."),
 )
+
+
+def named(arguments: argparse.Namespace, *names: str) -> dict[str, Any]:
+    """Options that a workflow takes under the same names."""
+    return {name: getattr(arguments, name) for name in names}
 
 
 def build_parser() -> Parser:

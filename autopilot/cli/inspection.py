@@ -17,16 +17,16 @@ def run(arguments: argparse.Namespace) -> None:
         report = outside_recordings(Path("inspection.html"), arguments.tracks)
     if report:
         check_output(report, REPORT, arguments.tracks)
-    with open_tracks(arguments.tracks, for_training=True) as recordings:
-        summaries = list(map(summarise, recordings))
-        for summary in summaries:
-            if arguments.json:
-                print_json(asdict(summary))
-                continue
-            print(f"{summary.track}: {summary.headline}")
-            for finding in summary.findings:
-                print(f"  {finding.what} {finding.advice}")
-        if report:
-            from autopilot.reports.inspection import write_inspection  # Late: slow to load.
+    recordings = open_tracks(arguments.tracks, for_training=True)
+    summaries = list(map(summarise, recordings))
+    for summary in summaries:
+        if arguments.json:
+            print_json(asdict(summary))
+            continue
+        print(f"{summary.track}: {summary.headline}")
+        for finding in summary.findings:
+            print(f"  {finding.what} {finding.advice}")
+    if report:
+        from autopilot.inspecting import write_inspection  # Late: slow to load.
 
-            say(write_inspection(report, recordings, summaries).describe())
+        say(write_inspection(report, recordings, summaries).describe())

@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from typing import Any, TextIO
 
+from autopilot.reports.text_table import table_lines
+
 _READER_HAS_GONE = (errno.EPIPE, errno.EINVAL, errno.EIO)  # POSIX, Windows, a closed terminal.
 
 
@@ -55,11 +57,4 @@ def print_json(fields: Mapping[str, Any]) -> None:
 
 
 def print_table(rows: Sequence[Sequence[str]], text_columns: int) -> None:
-    """The first `text_columns` are aligned left, and the numbers after them right."""
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        cells = (
-            cell.ljust(width) if column < text_columns else cell.rjust(width)
-            for column, (cell, width) in enumerate(zip(row, widths, strict=True))
-        )
-        print("  ".join(cells).rstrip())
+    print(*table_lines(rows, text_columns), sep="\n")

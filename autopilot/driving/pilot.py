@@ -5,10 +5,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from autopilot.driving.speed_control import SpeedController
-from autopilot.model.policy import Driver
+from autopilot.model.policy import Policy
 from autopilot.preprocessing.arrays import Pixels
 from autopilot.preprocessing.geometry.car import MPS_PER_MPH
 from autopilot.preprocessing.inputs import Readings
+from autopilot.preprocessing.recordings.log_numbers import Controls
 
 Clock = Callable[[], float]
 DEFAULT_SPEED_MPH = 20.0
@@ -37,6 +38,10 @@ class Command:
     target_mps: float = 0.0
     problem: str | None = None
 
+    def logged_at(self, speed_mps: float) -> Controls:
+        pedals = max(0.0, self.throttle), max(0.0, -self.throttle)
+        return Controls(self.steering, *pedals, speed_mps / MPS_PER_MPH)
+
 
 @dataclass
 class Cruise:
@@ -48,10 +53,12 @@ class Cruise:
 
 
 class Pilot:
-    """Drives one car."""
+    """Drives one car. A forgiving pilot stops it when the policy fails, and does not raise."""
 
-    def __init__(self, driver: Driver, cruise: Cruise, clock: Clock) -> None:
-        self._driver, self._cruise, self._clock = driver, cruise, clock
+    def __init__(
+        self, policy: Policy, cruise: Cruise, clock: Clock, *, forgiving: bool = True
+    ) -> None:
+        self._policy, self._cruise, self._clock, self._forgiving = policy, cruise, clock, forgiving
         self.reset()
 
     def reset(self) -> None:
@@ -66,8 +73,10 @@ class Pilot:
             brake = self._brake if telemetry.brake is None else telemetry.brake
             readings = Readings(telemetry.speed_mps or 0.0, telemetry.throttle, brake)
             try:
-                predicted = self._driver.steer(telemetry.frame, readings)
+                predicted = self._policy.predict(telemetry.frame, readings).steering
             except Exception as error:  # Without a reply, the car would keep its throttle for ever.
+                if not self._forgiving:
+                    raise
                 problem = f"the model failed: {error}"
             else:
                 if math.isfinite(predicted):

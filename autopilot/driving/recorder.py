@@ -8,7 +8,6 @@ from datetime import datetime
 from pathlib import Path
 
 from autopilot.driving.pilot import Clock, Command, Telemetry
-from autopilot.preprocessing.geometry.car import MPS_PER_MPH
 from autopilot.preprocessing.outputs import outside_recordings
 from autopilot.preprocessing.recordings.locate import RECORDINGS
 from autopilot.preprocessing.recordings.log_numbers import Controls
@@ -58,8 +57,7 @@ class Recorder:
                 self._warn("The disk cannot keep up: frames are being dropped from the recording.")
             self._overflowed += 1
             return
-        pedals = max(0.0, command.throttle), max(0.0, -command.throttle)
-        controls = Controls(command.steering, *pedals, telemetry.speed_mps / MPS_PER_MPH)
+        controls = command.logged_at(telemetry.speed_mps)
         self._bytes_in += len(jpeg)
         self._queue.append((int(self._clock() * 1000), jpeg, controls))
 

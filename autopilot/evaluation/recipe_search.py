@@ -4,7 +4,7 @@ Colours and scales are tried first, then crops, on a few labelled frames. The be
 """
 
 import itertools
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -16,16 +16,15 @@ from autopilot.evaluation.scoring import (
     require_replayable,
     straight_departures,
 )
-from autopilot.model.files.assuming import usual_transform
-from autopilot.model.files.legacy.blueprint import Blueprint
-from autopilot.model.policy import Driver
+from autopilot.model.files.loading import ModelFile
+from autopilot.model.policy import NetworkPolicy, Run
 from autopilot.preprocessing.arrays import Floats, Pixels
 from autopilot.preprocessing.errors import InputError
 from autopilot.preprocessing.geometry.camera import Side
 from autopilot.preprocessing.recordings.recording import Recording
 from autopilot.preprocessing.samples.balancing import balanced_chances
 from autopilot.preprocessing.samples.paths import PathsAhead
-from autopilot.preprocessing.transform import COLOURS, Transform
+from autopilot.preprocessing.transform import COLOURS, RAW_RANGE, Transform
 
 _FRAMES, _FIRST_FRAMES = 120, 40
 _DRIVEN_ROWS = 900
@@ -54,13 +53,8 @@ class Candidate:
 
 
 class RecipeSearch:
-    def __init__(
-        self,
-        blueprint: Blueprint,
-        predict: Callable[[Floats], float],
-        recordings: Sequence[Recording],
-    ) -> None:
-        self._blueprint, self._predict = blueprint, predict
+    def __init__(self, model: ModelFile, run: Run, recordings: Sequence[Recording]) -> None:
+        self._model, self._run = model, run
         for recording in recordings:
             require_replayable(recording)
         self._drives = [_bendiest(each, _DRIVEN_ROWS // len(recordings)) for each in recordings]
@@ -80,7 +74,7 @@ class RecipeSearch:
             ]
             return [replace(transform, **change) for transform in transforms for change in changes]
 
-        height, width, channels = self._blueprint.input_shape
+        height, width, channels = self._model.input_shape
         is_raw = (width, height) == start.frame_size
         first_crops, crops = (_USUAL_CROP, _WHOLE_FRAME), _CROPS
         if width == start.frame_size[0] and height <= start.frame_size[1]:  # Cropped, not resized.
@@ -92,7 +86,7 @@ class RecipeSearch:
             [start],
             rows=first_crops,
             colour=[name for name, (_, one) in COLOURS.items() if (one is None) == (channels == 3)],
-            scaling=_SCALINGS[:1] if self._blueprint.scales_its_input else _SCALINGS,
+            scaling=_SCALINGS[:1] if self._model.pixel_range != RAW_RANGE else _SCALINGS,
         )
         shortlist = self._best(self._best(candidates, 3 * _SHORTLIST, _FIRST_FRAMES), _SHORTLIST)
         shortlist = (
@@ -105,7 +99,7 @@ class RecipeSearch:
             # A blur often fits the labels a little better, and yet drives worse.
             finalists += vary(finalists, blur_px=(0,))
         # Nearly all networks of its kind had the usual recipe, so only clear evidence counts.
-        if usual := usual_transform(self._blueprint):
+        if usual := self._model.usual_transform:
             finalists.append(usual := replace(usual, **stated))
 
         def merit(each: Candidate) -> tuple[bool, float, float]:
@@ -116,7 +110,9 @@ class RecipeSearch:
 
     def _steer(self, transform: Transform, count: int) -> Floats:
         known = self._steering.setdefault(transform, [])
-        known.extend(self._predict(transform(frame)) for frame in self._frames[len(known) : count])
+        known.extend(
+            self._run(transform(frame))[0].item() for frame in self._frames[len(known) : count]
+        )
         return np.nan_to_num(known[:count])
 
     def _agreement(self, transform: Transform, count: int = _FRAMES) -> float:
@@ -141,7 +137,7 @@ class RecipeSearch:
             self._agreement(transform),
             np.median(np.abs(self._steer(transform, _FRAMES))),
         )
-        departures, mean_offset_m = drive_through(Driver(transform, self._predict), self._drives)
+        departures, mean_offset_m = drive_through(NetworkPolicy(transform, self._run), self._drives)
         problem = None
         if typical > _WILDEST_STEERING:
             problem = f"it typically steers {typical:.0f}, where full lock is 1"

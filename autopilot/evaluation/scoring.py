@@ -1,21 +1,25 @@
 """Turns replays into scores."""
 
-from collections.abc import Callable, Sequence
+import itertools
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from autopilot.evaluation.conditions import Conditions
-from autopilot.model.policy import Driver, within_lock
+from autopilot.evaluation.perturbations import Conditions, Lighting
+from autopilot.model.policy import FunctionPolicy, Policy, within_lock
 from autopilot.preprocessing.arrays import Pixels
 from autopilot.preprocessing.errors import InputError
 from autopilot.preprocessing.geometry.camera import Side
 from autopilot.preprocessing.recordings.recording import Recording
-from autopilot.preprocessing.transform import Transform
 from autopilot.worlds.replay import Moment, Replay
+from autopilot.worlds.rollout import Step
+from autopilot.worlds.warped_views import WarpedViews
 
-_ALWAYS_STRAIGHT = Driver(Transform(rows=(0, 1), size=(1, 1)), lambda _: 0.0)
+FLOOR_NAME = "(always straight)"
+_ALWAYS_STRAIGHT = FunctionPolicy(lambda _: 0.0)
+_NO_VIEW = np.zeros((1, 1, 3), np.uint8)
 NVIDIA_LIMIT_M = 1.0
 _SECONDS_PER_DEPARTURE = 6.0
 _FEWEST_STRAIGHT_DEPARTURES = 3
@@ -32,6 +36,10 @@ class Departure:
 
 @dataclass(frozen=True)
 class Score:
+    """How one model drove one recording. docs/scoring.md defines each field."""
+
+    model: str
+    track: str
     seconds: float
     departures: int
     autonomy: float
@@ -42,26 +50,35 @@ class Score:
     mse: float
     warp_affinity: float | None
     departed_at: tuple[Departure, ...]
+    straight_departures: int
+
+
+Witness = Callable[[Step[Moment]], None]
 
 
 def score(
-    driver: Driver,
+    name: str,
+    policy: Policy,
     recording: Recording,
     conditions: Conditions,
-    witness: Callable[[Moment, float], None] | None = None,
+    floor: Score,
+    witness: Witness | None = None,
 ) -> Score:
-    """`witness` is shown each moment of the drive, with its time."""
-    result = _score(driver, recording, Replay(recording, conditions), witness)
-    return replace(result, warp_affinity=warp_affinity(driver, recording))
+    views = WarpedViews(recording, Lighting(recording.camera, conditions))
+    result = _score(name, policy, recording, views, conditions.delay_s, witness)
+    affinity = warp_affinity(policy, recording)
+    return replace(result, warp_affinity=affinity, straight_departures=floor.departures)
 
 
 def score_always_straight(recording: Recording) -> Score:
     """The floor: a model that does no better has learned nothing."""
-    return _score(_ALWAYS_STRAIGHT, recording, _BlindReplay(recording, Conditions()), None)
+    result = _score(FLOOR_NAME, _ALWAYS_STRAIGHT, recording, lambda *_: _NO_VIEW)
+    return replace(result, straight_departures=result.departures)
 
 
 def straight_departures(recordings: Sequence[Recording]) -> int:
-    return sum(score_always_straight(each).departures for each in recordings if each.driving_s)
+    drives = (Replay(each, lambda *_: _NO_VIEW).drive(_ALWAYS_STRAIGHT) for each in recordings)
+    return sum(step.truth.departs for step in itertools.chain(*drives))
 
 
 def can_judge(straight: int) -> bool:
@@ -83,70 +100,81 @@ def require_replayable(recording: Recording) -> None:
         raise InputError(f"{recording.name} cannot be replayed: the car never drives forward.")
 
 
-class _BlindReplay(Replay):
-    def view(self, row: int, offset_m: float, yaw_rad: float, side: Side | None = None) -> Pixels:
-        return np.zeros((1, 1, 3), np.uint8)
-
-
 def _score(
-    driver: Driver,
+    name: str,
+    policy: Policy,
     recording: Recording,
-    replay: Replay,
-    witness: Callable[[Moment, float], None] | None,
+    render: Callable[[int, float, float], Pixels],
+    delay_s: float = 0.0,
+    witness: Witness | None = None,
 ) -> Score:
-    seconds = recording.driving_s
     require_replayable(recording)
-    departures, offsets_m, changes, on_the_path, rows = [], [], [], [], []
-    strict_departures, elapsed_s, previous = 0, 0.0, 0.0
-    drives = replay.drive(driver), replay.drive(driver, NVIDIA_LIMIT_M)
-    for moment, strict in zip(*drives, strict=True):
-        rows.append(row := moment.row)
+    replay = Replay(recording, render, delay_s)
+    strict = Replay(recording, render, delay_s, NVIDIA_LIMIT_M)
+
+    def seen(step: Step[Moment]) -> tuple[Moment, float, float]:
         if witness:
-            witness(moment, elapsed_s)
-        if moment.departs:
-            side = "right" if moment.offset_m > 0 else "left"
-            departures.append(Departure(int(recording.log_row[row]), round(elapsed_s, 2), side))
-        if not moment.fresh_start:
-            changes.append(abs(moment.steering - previous))
-        strict_departures += strict.departs
-        offsets_m.append(abs(moment.offset_m))
-        on_the_path.append(driver.steer_at(recording, row, replay.view(row, 0, 0)))
-        elapsed_s += float(recording.step_s[row])
-        previous = moment.steering
-    errors = within_lock(on_the_path) - recording.steering[rows]
+            witness(step)
+        return step.truth, step.time_s, step.command.steering
+
+    rows = replay.rows
+    passes: Sequence[Iterable[Any]] = (
+        map(seen, replay.drive(policy)),
+        (step.truth.departs for step in strict.drive(policy)),
+        (policy.predict(render(row, 0, 0), recording.readings(row)).steering for row in rows),
+    )
+    # In step, they decode each frame once. But a function may remember its last frame.
+    if isinstance(policy, FunctionPolicy):
+        passes = list(map(list, passes))
+    driven, strict_departs, on_the_path = zip(*zip(*passes, strict=True), strict=True)
+    moments, times_s, steering = zip(*driven, strict=True)
+    departures = tuple(
+        Departure(int(recording.log_row[each.row]), round(time_s, 2), _side(each.offset_m))
+        for each, time_s in zip(moments, times_s, strict=True)
+        if each.departs
+    )
+    changes = np.abs(np.diff(steering))[[not each.fresh_start for each in moments[1:]]]
+    seconds = recording.driving_s
     return Score(
+        model=name,
+        track=recording.name,
         seconds=round(seconds, 3),
         departures=len(departures),
         autonomy=_autonomy(len(departures), seconds),
-        departures_1m=strict_departures,
-        autonomy_1m=_autonomy(strict_departures, seconds),
-        mean_offset_m=float(np.mean(offsets_m)),
-        wobble=float(np.mean(changes or [0])),
-        mse=float(np.mean(np.square(errors))),
+        departures_1m=sum(strict_departs),
+        autonomy_1m=_autonomy(sum(strict_departs), seconds),
+        mean_offset_m=float(np.mean([abs(each.offset_m) for each in moments])),
+        wobble=float(changes.mean()) if len(changes) else 0.0,
+        mse=float(np.mean(np.square(within_lock(on_the_path) - recording.steering[rows]))),
         warp_affinity=None,
-        departed_at=tuple(departures),
+        departed_at=departures,
+        straight_departures=0,
     )
+
+
+def _side(offset_m: float) -> str:
+    return "right" if offset_m > 0 else "left"
 
 
 def _autonomy(departures: int, seconds: float) -> float:
     return max(0.0, 100 * (1 - _SECONDS_PER_DEPARTURE * departures / seconds))
 
 
-def warp_affinity(driver: Driver, recording: Recording) -> float | None:
-    """0 if the driver steers by the road, 1 if by the marks that warping leaves.
+def warp_affinity(policy: Policy, recording: Recording) -> float | None:
+    """0 if the policy steers by the road, 1 if by the marks that warping leaves.
 
-    None without side cameras, or if the driver does not respond to being off centre at all.
+    None without side cameras, or if the policy does not respond to being off centre at all.
     """
     rows = np.flatnonzero(recording.has_camera.all(axis=1) & recording.moving_forward)
     if not len(rows):
         return None
     _, left_m, right_m = recording.camera.offsets_m
-    views = (Side.RIGHT, 0), (Side.LEFT, 0), (Side.CENTER, -right_m), (Side.CENTER, -left_m)
-    replay = Replay(recording, Conditions())
+    poses = (Side.RIGHT, 0), (Side.LEFT, 0), (Side.CENTER, -right_m), (Side.CENTER, -left_m)
+    views = WarpedViews(recording)
     steering = [
         [
-            driver.steer_at(recording, row, replay.view(row, offset_m, 0, side))
-            for side, offset_m in views
+            policy.predict(views(row, offset_m, 0, side), recording.readings(row)).steering
+            for side, offset_m in poses
         ]
         for row in rows[:: -(-len(rows) // _AFFINITY_ROWS)]
     ]
@@ -160,16 +188,11 @@ class BriefScore(NamedTuple):
     mean_offset_m: float
 
 
-def drive_through(driver: Driver, recordings: Sequence[Recording]) -> BriefScore:
+def drive_through(policy: Policy, recordings: Sequence[Recording]) -> BriefScore:
     """The heart of a score, in a third of the time."""
     departures, offsets_m = 0, []
     for recording in recordings:
-        for moment in Replay(recording, Conditions()).drive(driver):
-            departures += moment.departs
-            offsets_m.append(abs(moment.offset_m))
+        for step in Replay(recording, WarpedViews(recording)).drive(policy):
+            departures += step.truth.departs
+            offsets_m.append(abs(step.truth.offset_m))
     return BriefScore(departures, float(np.mean(offsets_m or [0])))
-
-
-def closed_loop_cost(driver: Driver, recordings: Sequence[Recording]) -> float:
-    """Departures alone. Offsets on so short a drive are noise, and would pick unfinished models."""
-    return drive_through(driver, recordings).departures

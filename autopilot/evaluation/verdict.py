@@ -1,20 +1,21 @@
 """How well a freshly trained model drives, in plain words."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from autopilot.evaluation.conditions import Conditions
-from autopilot.evaluation.open_loop import open_loop_score
+from autopilot.evaluation.open_loop import open_loop_score, road_iou
 from autopilot.evaluation.scoring import (
     can_judge,
     clearly_beats_straight,
     drive_through,
     straight_departures,
 )
-from autopilot.model.policy import Driver
+from autopilot.model.policy import Policy
+from autopilot.model.recipes import Recipe
 from autopilot.preprocessing.recordings.recording import Recording
-from autopilot.worlds.replay import Replay
+from autopilot.preprocessing.samples.split import split_by_time
+from autopilot.worlds.warped_views import WarpedViews
 
 NO_REPLAY = "A real car's camera cannot be replayed in closed loop, so this is open-loop error."
 _SCORE_IT = "Score it with `autopilot evaluate` on whole laps, as the simulator recorded them."
@@ -24,10 +25,26 @@ _PROBE_OFFSET_M = 0.8
 _LEAST_VARIATION = 0.01
 
 
-def verdict(driver: Driver, held_out: Sequence[Recording], kind: str = "held-out") -> list[str]:
+def judge_of(
+    recordings: Sequence[Recording], held_out: Sequence[Recording], recipe: Recipe
+) -> Callable[[Policy], list[str]]:
+    scored, kind = held_out, "held-out"
+    if recipe.random_split:  # Lone rows cannot be driven, so take stretches that it has seen.
+        scored, kind = [split_by_time(each)[1] for each in recordings], "already seen"
+
+    def judge(policy: Policy) -> list[str]:
+        lines = verdict(policy, scored, kind)
+        if recipe.segment and (iou := road_iou(policy, recipe.transform, scored)) is not None:
+            lines.append(f"Its road marks overlap the driven corridor with an IoU of {iou:.2f}.")
+        return lines
+
+    return judge
+
+
+def verdict(policy: Policy, held_out: Sequence[Recording], kind: str = "held-out") -> list[str]:
     if held_out[0].manifest.camera is None:
-        return [f"{NO_REPLAY} On held-out time: {open_loop_score(driver, held_out).describe()}."]
-    warnings = _warnings(driver, max(held_out, key=len))
+        return [f"{NO_REPLAY} On held-out time: {open_loop_score(policy, held_out).describe()}."]
+    warnings = _warnings(policy, max(held_out, key=len))
     if not any(each.on_path.any() for each in held_out):
         return [
             f"The {kind} rows form no path, so its driving was not judged. {_SCORE_IT}",
@@ -40,7 +57,7 @@ def verdict(driver: Driver, held_out: Sequence[Recording], kind: str = "held-out
             f"always straight: {straight}). {_SCORE_IT}",
             *warnings,
         ]
-    departures, mean_offset_m = drive_through(driver, held_out)
+    departures, mean_offset_m = drive_through(policy, held_out)
     summary = (
         f"In {seconds:.0f} s of {kind} driving, replayed, it left the road {departures} times "
         f"(always straight: {straight}) and kept {mean_offset_m:.2f} m from the driver's line on "
@@ -56,12 +73,15 @@ def verdict(driver: Driver, held_out: Sequence[Recording], kind: str = "held-out
     return [summary, *warnings]
 
 
-def _warnings(driver: Driver, recording: Recording) -> list[str]:
-    replay = Replay(recording, Conditions())
+def _warnings(policy: Policy, recording: Recording) -> list[str]:
+    views = WarpedViews(recording)
     rows = range(0, len(recording), -(-len(recording) // _PROBED_ROWS))
     sides_m = (-_PROBE_OFFSET_M, _PROBE_OFFSET_M)
     steering = np.array(
-        [[driver.steer_at(recording, row, replay.view(row, m, 0)) for m in sides_m] for row in rows]
+        [
+            [policy.predict(views(row, m, 0), recording.readings(row)).steering for m in sides_m]
+            for row in rows
+        ]
     )
     if not steering.std() > _LEAST_VARIATION:
         return [

@@ -1,58 +1,84 @@
 """Plots as PNG bytes, in colours that read on light and dark pages alike."""
 
 import io
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 
+from autopilot.model.files.card import Card
 from autopilot.preprocessing.arrays import Floats
 from autopilot.preprocessing.geometry.car import MPS_PER_MPH
 from autopilot.preprocessing.recordings.recording import Recording
 
 BLUE, ORANGE, RED, GREY = "#2b8fdc", "#e8891a", "#e5484d", "#868e99"
+_INKED = ("text.color", "axes.labelcolor", "axes.edgecolor", "xtick.color", "ytick.color")
+_ON_WHITE: dict[Any, Any] = dict.fromkeys(_INKED, "#333")
 _STYLE: dict[Any, Any] = {
-    **dict.fromkeys(
-        ("text.color", "axes.labelcolor", "axes.edgecolor", "xtick.color", "ytick.color"), GREY
-    ),
+    **dict.fromkeys(_INKED, GREY),
     "axes.spines.top": False,
     "axes.spines.right": False,
     "legend.frameon": False,
     "font.size": 11,
 }
 _WIDE, _SQUARE = (11.0, 3.4), (5.4, 4.0)
+_ROWS_OVER_TIME = 800
 
 
 @contextmanager
-def _figure(
-    png: io.BytesIO, size: tuple[float, float], rows: int = 1, *, on_white: bool = False
+def figure(
+    png: io.BytesIO,
+    size: tuple[float, float],
+    rows: int = 1,
+    columns: int = 1,
+    *,
+    on_white: bool = False,
 ) -> Iterator[Any]:
     import matplotlib.figure  # Imported late: it takes half a second.
 
-    with matplotlib.rc_context(_STYLE):
-        figure = matplotlib.figure.Figure(size, dpi=120, layout="constrained")
-        yield figure.subplots(rows, sharex=True)
-        figure.savefig(png, format="png", transparent=not on_white)
+    with matplotlib.rc_context(_STYLE | _ON_WHITE if on_white else _STYLE):
+        whole = matplotlib.figure.Figure(size, dpi=120, layout="constrained")
+        yield whole.subplots(rows, columns, sharex=columns == 1)
+        whole.savefig(png, format="png", transparent=not on_white)
 
 
-def loss_plot(epochs: Sequence[Mapping[str, float]], chosen: int) -> bytes:
-    with _figure(png := io.BytesIO(), (7, 4), on_white=True) as axes:
-        numbers = [epoch["number"] for epoch in epochs]
-        for key, label, colour in (
-            ("training_mse", "training (augmented)", BLUE),
-            ("validation_mse", "validation (held out)", ORANGE),
-        ):
-            axes.plot(numbers, [epoch[key] for epoch in epochs], "o-", color=colour, label=label)
-        axes.axvline(chosen, color=GREY, linestyle=":", label="the model kept")
-        axes.set(xlabel="epoch", ylabel="mean squared error", ylim=(0, None))
-        axes.xaxis.get_major_locator().set_params(integer=True)
-        axes.legend()
+def loss_plot(card: Card) -> bytes:
+    with figure(png := io.BytesIO(), (7, 4), on_white=True) as axes:
+        lines = (
+            ("training_mse", "training (augmented)"),
+            ("validation_mse", "validation (held out)"),
+        )
+        _by_epoch(axes, card, lines, "mean squared error")
     return png.getvalue()
 
 
-def steering_histogram(recorded: Floats, trained_on: Floats | None) -> bytes:
-    with _figure(png := io.BytesIO(), _SQUARE) as axes:
+def departures_plot(card: Card) -> bytes:
+    with figure(png := io.BytesIO(), (7, 4), on_white=True) as axes:
+        if isinstance(straight := card.history.get("straight_departures"), int):
+            axes.axhline(straight, color=RED, linestyle="--", label="always straight")
+        _by_epoch(axes, card, [("departures", "the model")], "departures on held-out road")
+        axes.yaxis.get_major_locator().set_params(integer=True)
+    return png.getvalue()
+
+
+def _by_epoch(axes: Any, card: Card, lines: Sequence[tuple[str, str]], quantity: str) -> None:
+    numbers = [epoch["number"] for epoch in card.epochs]
+    for (key, label), colour in zip(lines, (BLUE, ORANGE), strict=False):
+        values = np.array([epoch[key] for epoch in card.epochs], float)
+        if not np.isnan(values).all():
+            axes.plot(numbers, values, "o-", color=colour, label=label, clip_on=False)
+    if isinstance(chosen := card.history.get("chosen_epoch"), int):
+        axes.axvline(chosen, color=GREY, linestyle=":", label="the model kept")
+    axes.set(xlabel="epoch", ylabel=quantity, ylim=(0, None))
+    axes.xaxis.get_major_locator().set_params(integer=True, min_n_ticks=1)
+    axes.legend()
+
+
+def steering_histogram(
+    recorded: Floats, trained_on: Floats | None, *, on_white: bool = False
+) -> bytes:
+    with figure(png := io.BytesIO(), _SQUARE, on_white=on_white) as axes:
         bins = np.linspace(-1.025, 1.025, 42)
         for values, label, style in (
             (recorded, "as recorded", {"color": BLUE}),
@@ -76,7 +102,7 @@ def steering_histogram(recorded: Floats, trained_on: Floats | None) -> bytes:
 
 
 def controls_over_time(recording: Recording) -> bytes:
-    with _figure(png := io.BytesIO(), _WIDE, rows=2) as (steering, speed):
+    with figure(png := io.BytesIO(), _WIDE, rows=2) as (steering, speed):
         time_s = recording.step_s.cumsum() - recording.step_s
         steering.plot(time_s, recording.steering, color=BLUE, linewidth=0.7)
         steering.set(ylabel="steering")
@@ -92,7 +118,7 @@ def controls_over_time(recording: Recording) -> bytes:
 def route_plot(recording: Recording, departure_rows: Sequence[int] = ()) -> bytes:
     """Nothing tells where the car was after a gap, so each stretch starts where the last ended."""
     points = np.full(len(recording), np.nan, complex)
-    with _figure(png := io.BytesIO(), _SQUARE) as axes:
+    with figure(png := io.BytesIO(), _SQUARE) as axes:
         end, heading = 0j, 1 + 0j
         for number, stretch in enumerate(recording.stretches):
             route = recording.route(stretch)
@@ -116,7 +142,7 @@ def route_plot(recording: Recording, departure_rows: Sequence[int] = ()) -> byte
 def model_against_driver(
     time_s: Floats, driver: Floats, model: Floats, offset_m: Floats, departures_s: Sequence[float]
 ) -> bytes:
-    with _figure(png := io.BytesIO(), (7, 3.8), rows=2) as (steering, offset):
+    with figure(png := io.BytesIO(), (7, 3.8), rows=2) as (steering, offset):
         steering.plot(time_s, driver, color=GREY, linewidth=0.7, label="recorded driver")
         steering.plot(time_s, model, color=BLUE, linewidth=0.9, label="model")
         steering.set(ylabel="steering")
@@ -124,4 +150,20 @@ def model_against_driver(
         offset.plot(time_s, offset_m, color=ORANGE, linewidth=0.9)
         offset.vlines(departures_s, -3, 3, color=RED, linewidth=0.8)
         offset.set(ylabel="metres right", xlabel="seconds", ylim=(-3.2, 3.2))
+    return png.getvalue()
+
+
+def predicted_against_recorded(recorded: Floats, predicted: Floats) -> bytes:
+    with figure(png := io.BytesIO(), (11, 4), columns=2, on_white=True) as (over_time, scatter):
+        over_time.get_gridspec().set_width_ratios((2, 1))
+        shown = slice(_ROWS_OVER_TIME)
+        over_time.plot(recorded[shown], color=GREY, linewidth=0.8, label="recorded")
+        over_time.plot(predicted[shown], color=BLUE, linewidth=1, label="predicted")
+        over_time.set(xlabel="row", ylabel="steering")
+        over_time.legend(loc="upper left", bbox_to_anchor=(0, 1.12), ncols=2)
+        scatter.axline((0, 0), slope=1, color=GREY, linewidth=0.8)
+        scatter.plot(recorded, predicted, ".", color=BLUE, alpha=0.25, markersize=4)
+        scatter.set(xlabel="recorded", ylabel="predicted")
+        scatter.set_aspect("equal", adjustable="datalim")
+        scatter.set_title(f"MSE {np.square(predicted - recorded).mean():.4f}", fontsize=11)
     return png.getvalue()

@@ -1,11 +1,9 @@
 """The table of scores, for the terminal and the report alike."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from autopilot.evaluation.scoring import Score
 
-FLOOR_NAME = "(always straight)"
 CAVEAT = (
     "A departure is 3 m or 40 degrees from the recorded driver; @1m is NVIDIA's stricter limit. "
     "Replay cannot test the throttle, and its warp is rough on hills."
@@ -16,17 +14,11 @@ _HEADINGS = (
 )  # fmt: skip
 
 
-class Scored(NamedTuple):
-    model: str
-    track: str
-    score: Score
-
-
-def score_table(results: Sequence[Scored]) -> list[tuple[str, ...]]:
+def score_table(scores: Sequence[Score]) -> list[tuple[str, ...]]:
     rows = [
         (
-            model,
-            track,
+            score.model,
+            score.track,
             f"{score.seconds:.0f}",
             str(score.departures),
             f"{score.autonomy:.0f}%",
@@ -37,6 +29,6 @@ def score_table(results: Sequence[Scored]) -> list[tuple[str, ...]]:
             f"{score.mse:.4f}",
             "-" if score.warp_affinity is None else f"{score.warp_affinity:+.2f}",
         )
-        for model, track, score in results
+        for score in scores
     ]
     return [_HEADINGS, *rows]

@@ -6,7 +6,8 @@ from wsgiref.types import WSGIApplication
 import socketio
 
 from autopilot.driving.pilot import Pilot
-from autopilot.model.policy import Driver
+from autopilot.model.policy import Policy
+from autopilot.preprocessing.geometry.camera import SIMULATOR_CAMERA
 from autopilot.server.dialect import SimulatorSocketIO
 from autopilot.server.origins import same_origin_only
 from autopilot.server.session import Session
@@ -14,13 +15,13 @@ from autopilot.server.wire import read_telemetry, write_command
 
 
 def build_application(
-    driver: Driver, session: Session, pages: WSGIApplication, host: str
+    policy: Policy, session: Session, pages: WSGIApplication, host: str
 ) -> WSGIApplication:
     server = SimulatorSocketIO(session.warn_once)
     pilots: dict[str, Pilot] = {}
 
     def connect(sid: str, *_: Any) -> None:
-        pilots[sid] = Pilot(driver, session.cruise, session.clock)
+        pilots[sid] = Pilot(policy, session.cruise, session.clock)
         session.connected()
 
     def disconnect(sid: str, *_: Any) -> None:
@@ -38,7 +39,7 @@ def build_application(
 
     def steer(sid: str, data: Any) -> None:
         started_s = session.clock()
-        telemetry = read_telemetry(data, driver.transform.frame_size)
+        telemetry = read_telemetry(data, SIMULATOR_CAMERA.size)
         command = pilots[sid].drive(telemetry)
         server.emit("steer", write_command(command), to=sid)
         session.answered(sid, telemetry, command, session.clock() - started_s)

@@ -4,13 +4,13 @@ import functools
 from collections.abc import Iterable
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
-from autopilot.model.policy import Driver
 from autopilot.model.saliency import Saliency
+from autopilot.preprocessing.transform import Transform
 from autopilot.server.session import Session
 
 
 def lazy_dashboard(
-    session: Session, driver: Driver, saliency: Saliency | None, model_name: str
+    session: Session, transform: Transform, saliency: Saliency | None, model_name: str
 ) -> WSGIApplication:
     """Flask is loaded at the first visit, since it would add a quarter to the start-up time."""
 
@@ -18,7 +18,7 @@ def lazy_dashboard(
     def application() -> WSGIApplication:
         from autopilot.server.dashboard_app import build_dashboard
 
-        return build_dashboard(session, driver, saliency, model_name)
+        return build_dashboard(session, transform, saliency, model_name)
 
     def serve(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         return application()(environ, start_response)

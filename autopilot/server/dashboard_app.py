@@ -10,10 +10,10 @@ from flask.typing import ResponseReturnValue
 
 from autopilot.driving.pilot import TOP_SPEED_MPH
 from autopilot.driving.recorder import new_run_folder
-from autopilot.model.policy import Driver
 from autopilot.model.saliency import Saliency
 from autopilot.preprocessing.errors import InputError
 from autopilot.preprocessing.geometry.car import MPS_PER_MPH
+from autopilot.preprocessing.transform import Transform
 from autopilot.reports.html import PAGES, data_url, picture_url, render
 from autopilot.reports.overlay import full_contrast, path_outline, with_saliency
 from autopilot.server.session import Exchange, Session
@@ -23,7 +23,7 @@ _POLICY = "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'"
 
 
 def build_dashboard(
-    session: Session, driver: Driver, saliency: Saliency | None, model_name: str
+    session: Session, transform: Transform, saliency: Saliency | None, model_name: str
 ) -> flask.Flask:
     app = flask.Flask(__name__, static_folder=PAGES, static_url_path="/pages")
     app.config["MAX_CONTENT_LENGTH"] = 1000
@@ -33,7 +33,7 @@ def build_dashboard(
         frame = exchange.telemetry.frame
         if frame is None:
             return {}
-        network_input = full_contrast(driver.transform(frame))
+        network_input = full_contrast(transform(frame))
         return {
             "camera": data_url("image/jpeg", exchange.telemetry.jpeg),
             "path": path_outline(exchange.command.steering).round(1).tolist(),
@@ -46,7 +46,7 @@ def build_dashboard(
 
     @app.get("/")
     def page() -> str:
-        return render("dashboard.html", model=model_name, transform=driver.transform.describe())
+        return render("dashboard.html", model=model_name, transform=transform.describe())
 
     @app.get("/state")
     def state() -> dict[str, Any]:

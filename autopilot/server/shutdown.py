@@ -2,6 +2,7 @@
 
 import math
 import signal
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -56,6 +57,8 @@ class Shutdown:
         names = ["SIGINT", "SIGTERM", "SIGBREAK"]
         if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
             names.append("SIGHUP")  # Ignoring it is how nohup keeps a server alive.
+        if threading.current_thread() is not threading.main_thread():
+            names = []  # Python gives signals to no other.
         numbers = [getattr(signal, name) for name in names if hasattr(signal, name)]
         earlier = [signal.signal(number, self.request) for number in numbers]
         try:

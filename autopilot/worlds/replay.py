@@ -1,92 +1,105 @@
-"""Closed-loop replay (Bojarski et al. 2016): real frames, warped to where the pilot has steered."""
+"""Closed-loop replay (Bojarski et al. 2016): a recording as a world that a pilot can steer in."""
 
 import math
-from collections import deque
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 
-from autopilot.driving.pilot import Cruise, Pilot, Telemetry
-from autopilot.evaluation.conditions import Conditions, Lighting
-from autopilot.model.policy import Driver
+from autopilot.driving.pilot import Command, Cruise, Pilot, Telemetry
+from autopilot.model.policy import Policy
 from autopilot.preprocessing.arrays import Pixels
-from autopilot.preprocessing.geometry.camera import Side
-from autopilot.preprocessing.geometry.warp import Warp
-from autopilot.preprocessing.recordings.read_ahead import FrameReader
 from autopilot.preprocessing.recordings.recording import Recording
+from autopilot.worlds.delay import DelayLine
+from autopilot.worlds.rollout import Step, rollout
 
 DEPARTURE_M = 3.0
 DEPARTURE_RAD = math.radians(40)
 
 
-@dataclass(frozen=True)
-class Moment:
-    """The pilot at one row. Its pose is relative to the recorded car."""
+class Moment(NamedTuple):
+    """The car at one row. Its pose is relative to the recorded one."""
 
     row: int
     offset_m: float
     yaw_rad: float
-    steering: float
-    view: Pixels
     fresh_start: bool  # It was put on the recorded path just now.
-    departs: bool  # This steering takes it past the limit.
+    departs: bool  # The command takes it past the limit.
 
 
 class Replay:
-    def __init__(self, recording: Recording, conditions: Conditions) -> None:
-        self._recording, self._delay_s = recording, conditions.delay_s
-        self._warp = Warp(recording.camera)
-        self._lighting = Lighting(recording.camera, conditions)
-        self._frames = FrameReader(recording)
-        self._travelled_m = (recording.step_s * recording.speed_mps).cumsum()
+    """A step for each row at which the recorded car moved forward. The pedals do nothing."""
 
-    def drive(self, driver: Driver, limit_m: float = DEPARTURE_M) -> Iterator[Moment]:
-        """A moment for each row at which the recorded car was moving forward."""
-        for stretch in self._recording.stretches:
-            yield from self._drive_stretch(stretch, driver, limit_m)
-
-    def view(self, row: int, offset_m: float, yaw_rad: float, side: Side | None = None) -> Pixels:
-        """The frame from a pose, made from the nearest camera unless `side` names one."""
-        if side is None:
-            side = self._nearest_camera(row, self._warp.lens_offset_m(offset_m, yaw_rad))
-        frame = centre = self._frames.get(row, Side.CENTER)
-        if side is not Side.CENTER or offset_m or yaw_rad:
-            frame = self._warp.view(self._frames.get(row, side), side, offset_m, yaw_rad, centre)
-        return self._lighting(frame, self._travelled_m[row])
-
-    def _nearest_camera(self, row: int, lens_m: float) -> Side:
-        side = Side.RIGHT if lens_m > 0 else Side.LEFT
-        is_nearer = lens_m / self._warp.camera.offsets_m[side] > 0.5
-        return side if is_nearer and self._recording.has_camera[row, side] else Side.CENTER
-
-    def _drive_stretch(self, stretch: range, driver: Driver, limit_m: float) -> Iterator[Moment]:
-        recording, car = self._recording, self._recording.manifest.car
-        now_s = offset_m = yaw_rad = 0.0
-        pilot = Pilot(driver, Cruise(), clock=lambda: now_s)
-        wheel = _DelayedWheel(self._delay_s)
-        fresh_start = True
-        rows = np.array(stretch)[recording.moving_forward[stretch]]
-        columns = recording.time_s[rows], recording.step_s[rows], recording.speed_mps[rows]
+    def __init__(
+        self,
+        recording: Recording,
+        render: Callable[[int, float, float], Pixels],
+        delay_s: float = 0.0,
+        limit_m: float = DEPARTURE_M,
+    ) -> None:
+        """`render` takes a row, an offset and a yaw."""
+        self._recording, self._render = recording, render
+        self._delay_s, self._limit_m = delay_s, limit_m
+        stretch_of = np.full(len(recording), -1)
+        for number, stretch in enumerate(recording.stretches):
+            stretch_of[stretch] = number
+        rows = np.flatnonzero((stretch_of >= 0) & recording.moving_forward & recording.usable)
+        is_last = np.diff(stretch_of[rows], append=-1) != 0
+        is_last |= ~np.append(recording.usable[1:], False)[rows]
+        curvature_per_m = recording.manifest.car.curvature_per_m(recording.steering)
+        columns = recording.step_s[rows], recording.speed_mps[rows], curvature_per_m[rows], is_last
         # Python's own numbers are several times as quick as NumPy's, one at a time.
-        table = np.column_stack([*columns, car.curvature_per_m(recording.steering[rows])]).tolist()
-        for row, numbers in zip(rows.tolist(), table, strict=True):
-            now_s, step_s, speed_mps, recorded_per_m = numbers
-            view = self.view(row, offset_m, yaw_rad)
-            pedals = recording.readings(row, with_lidar=False)
-            telemetry = Telemetry(view, speed_mps, throttle=pedals.throttle, brake=pedals.brake)
-            steering = pilot.drive(telemetry).steering
-            wheel.command(now_s, steering)
-            pose = offset_m, yaw_rad
-            for duration_s, applied in wheel.positions(now_s, step_s):
-                steered_per_m = float(car.curvature_per_m(applied))
-                pose = _advance(*pose, speed_mps * duration_s, steered_per_m, recorded_per_m)
-            departs = abs(pose[0]) > limit_m or abs(pose[1]) > DEPARTURE_RAD
-            yield Moment(row, offset_m, yaw_rad, steering, view, fresh_start, departs)
-            offset_m, yaw_rad = (0.0, 0.0) if departs else pose
-            fresh_start = departs
-            if departs:
-                wheel = _DelayedWheel(self._delay_s)
+        self.rows: list[int] = rows.tolist()
+        self._table = np.column_stack(columns).tolist()
+
+    def drive(self, policy: Policy) -> Iterator[Step[Moment]]:
+        return rollout(self, Pilot(policy, Cruise(), self.clock, forgiving=False))
+
+    def clock(self) -> float:
+        return self._time_s
+
+    def reset(self) -> None:
+        self._position, self._time_s = 0, 0.0
+        self._put_on_path()
+
+    def _put_on_path(self) -> None:
+        self._pose = 0.0, 0.0
+        self._steering: float | None = None
+        self._commands = DelayLine(self._delay_s)
+
+    def observe(self) -> Telemetry | None:
+        if self._position == len(self.rows):
+            return None
+        row = self.rows[self._position]
+        pedals, speed_mps = self._recording.readings(row), self._table[self._position][1]
+        view = self._render(row, *self._pose)
+        return Telemetry(view, speed_mps, throttle=pedals.throttle, brake=pedals.brake)
+
+    def step(self, command: Command) -> Moment:
+        step_s, speed_mps, recorded_per_m, is_last = self._table[self._position]
+        fresh_start, pose = self._steering is None, self._pose
+        for duration_s, steering in self._wheel_positions(command, step_s):
+            steered_per_m = float(self._recording.manifest.car.curvature_per_m(steering))
+            pose = _advance(*pose, speed_mps * duration_s, steered_per_m, recorded_per_m)
+        departs = abs(pose[0]) > self._limit_m or abs(pose[1]) > DEPARTURE_RAD
+        moment = Moment(self.rows[self._position], *self._pose, fresh_start, departs)
+        self._position, self._time_s, self._pose = self._position + 1, self._time_s + step_s, pose
+        if departs or is_last:
+            self._put_on_path()
+        return moment
+
+    def _wheel_positions(self, command: Command, step_s: float) -> Iterator[tuple[float, float]]:
+        """How long the wheel stays at each position. The very first command holds at once."""
+        start_s, end_s = self._time_s, self._time_s + step_s
+        self._commands.send(start_s, command)
+        if self._steering is None:
+            self._steering = command.steering
+        for due_s, arrived in self._commands.arrivals(end_s):
+            if due_s > start_s:
+                yield due_s - start_s, self._steering
+                start_s = due_s
+            self._steering = arrived.steering
+        yield end_s - start_s, self._steering
 
 
 def _advance(
@@ -96,28 +109,3 @@ def _advance(
     path_turn_per_m = recorded_per_m * math.cos(yaw_rad) / max(1 - recorded_per_m * offset_m, 0.2)
     turn_rad = step_m * (steered_per_m - path_turn_per_m)
     return offset_m + step_m * math.sin(yaw_rad + turn_rad / 2), yaw_rad + turn_rad
-
-
-class _DelayedWheel:
-    """Each command takes effect a fixed time later. The very first holds until then."""
-
-    def __init__(self, delay_s: float) -> None:
-        self._delay_s = delay_s
-        self._waiting: deque[tuple[float, float]] = deque()
-        self._steering = math.nan
-
-    def command(self, now_s: float, steering: float) -> None:
-        if math.isnan(self._steering):
-            self._steering = steering
-        self._waiting.append((now_s + self._delay_s, steering))
-
-    def positions(self, start_s: float, duration_s: float) -> Iterator[tuple[float, float]]:
-        """How long the wheel stays at each position over the coming step."""
-        end_s = start_s + duration_s
-        while self._waiting and self._waiting[0][0] <= end_s:
-            due_s, steering = self._waiting.popleft()
-            if due_s > start_s:
-                yield due_s - start_s, self._steering
-                start_s = due_s
-            self._steering = steering
-        yield end_s - start_s, self._steering

@@ -4,8 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from autopilot.model.files.legacy.blueprint import Blueprint
-from autopilot.preprocessing.transform import Transform
+from autopilot.preprocessing.transform import RAW_RANGE, Transform
 
 RAW_FRAME = Transform()
 _SCALED_IN_NETWORK = Transform(
@@ -14,16 +13,12 @@ _SCALED_IN_NETWORK = Transform(
 COURSE = replace(_SCALED_IN_NETWORK, blur_px=3, colour_first=True, scaling="unit")
 
 
-def usual_transform(blueprint: Blueprint) -> Transform | None:
-    if blueprint.input_shape == RAW_FRAME.input_shape:
-        return RAW_FRAME
-    if blueprint.input_shape != COURSE.input_shape:
-        return None
-    if not blueprint.scales_its_input:
+def for_200x66(pixel_range: tuple[float, float] | None, keras_version: str) -> Transform | None:
+    """`pixel_range` is what the network makes of black and white before its first weights."""
+    if pixel_range == RAW_RANGE:
         return COURSE
-    scale = blueprint.input_scale
-    if scale and np.allclose((scale.factor * 127.5, scale.offset), (1, -1), atol=0.01):
+    if pixel_range and np.allclose(pixel_range, (-1, 1), atol=0.02):
         # Keras 1 is of the time when OpenCV exchanged red and blue.
-        is_old = blueprint.keras_version.startswith("1.")
+        is_old = keras_version.startswith("1.")
         return replace(_SCALED_IN_NETWORK, colour="old-yuv" if is_old else "yuv")
     return None

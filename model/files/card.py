@@ -14,6 +14,11 @@ from autopilot.preprocessing.transform import Transform
 FORMAT_VERSION = 1
 COURSE_SPEED_MPH = 9.0
 LOSS_PLOT_ENDING = "-loss.png"  # Of the file beside a model that shows its history.
+EPOCH_SCORES = ("number", "training_mse", "validation_mse", "departures", "seconds")
+
+
+def _number(value: Any) -> float | None:
+    return value if isinstance(value, int | float) else None
 
 
 def camera_kind(manifest: Manifest) -> str:
@@ -28,10 +33,30 @@ class Card:
     camera: str = "simulator"  # Or "real".
     history: dict[str, Any] = field(default_factory=dict)  # For people; no driving depends on it.
 
+    @classmethod
+    def for_frames_of(
+        cls, manifest: Manifest, transform: Transform, inputs: tuple[str, ...] = IMAGE_ONLY
+    ) -> "Card":
+        return cls(transform, inputs=inputs, camera=camera_kind(manifest))
+
     @property
     def is_assumed(self) -> bool:
         """Its transform is our guess, which nobody has stated or tried."""
         return bool(self.history.get("preprocessing") == "assumed")
+
+    @property
+    def epochs(self) -> list[dict[str, float | None]]:
+        """Each epoch's scores, with None for those that were not measured."""
+        try:
+            # Up to 0.2.0, departures were kept as the `cost` of a recipe that drove.
+            has_driven = self.history.get("settings", {}).get("closed_loop")
+            epochs = [
+                {"departures": each.get("cost") if has_driven else None} | each
+                for each in self.history.get("epochs", ())
+            ]
+            return [{key: _number(each.get(key)) for key in EPOCH_SCORES} for each in epochs]
+        except (AttributeError, TypeError):  # Anyone may have edited the history.
+            return []
 
     def check_fits(self, manifest: Manifest, source: str, model: str = "The model") -> None:
         """Refuse a source of frames that the model was not made for, saying why."""

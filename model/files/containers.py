@@ -26,14 +26,23 @@ class StoredModel:
     path: Path
     config: dict[str, Any]
     keras_version: str
-    # Keras 3's files key weights by "layers/<class>/vars/<n>", older ones by "<layer>/<weight>".
+    # A .keras file keys weights by "layers/<class>/vars/<n>", a .h5 file by "<layer>/<weight>".
     weights: dict[str, Floats]
+    weights_file: bytes  # The HDF5 file that they came from.
     card: str | None = None
 
+    @property
+    def is_keras_3(self) -> bool:
+        """Keras 3's model.json has no version, and every earlier one that names modules has."""
+        return self.keras_version.startswith("3.") or (
+            not self.keras_version and "module" in self.config
+        )
 
-def read_stored_model(path: Path) -> StoredModel:
+
+def read_stored_model(path: Path, content: bytes | None = None) -> StoredModel:
+    """With `content`, the path is only a name for messages."""
     try:
-        data = _read(path)
+        data = _read(path) if content is None else content
         if data.startswith(_HDF5_START):
             return _from_hdf5(path, data)
         if data.startswith(_ZIP_START):
@@ -53,6 +62,15 @@ def read_stored_model(path: Path) -> StoredModel:
     raise InputError(
         f"{path} is {'not a Keras model' if data else 'empty'}; give a .h5, .keras or .json file."
     )
+
+
+def needs_its_json(path: Path) -> bool:
+    """Older projects keep the weights in model.h5, and the architecture in model.json."""
+    try:
+        with h5py.File(path) as file:
+            return "model_config" not in file.attrs
+    except OSError:
+        return False
 
 
 def _read(path: Path) -> bytes:
@@ -96,15 +114,15 @@ def _from_hdf5(path: Path, data: bytes) -> StoredModel:
             )
         config = _parse_config(_read(beside))
     version = attributes.get("keras_version") or config.get("keras_version", "")
-    return StoredModel(path, config, str(version), weights, attributes.get(CARD_ATTRIBUTE))
+    return StoredModel(path, config, str(version), weights, data, attributes.get(CARD_ATTRIBUTE))
 
 
 def _from_json(path: Path, data: bytes) -> StoredModel:
     config = _parse_config(data)
     candidates = [path.with_suffix(suffix) for suffix in (".h5", ".weights.h5", ".hdf5")]
     for beside in filter(Path.is_file, candidates):
-        weights = _read_hdf5(beside, _read(beside))[1]
-        return StoredModel(path, config, str(config.get("keras_version", "")), weights)
+        weights = _read_hdf5(beside, stored := _read(beside))[1]
+        return StoredModel(path, config, str(config.get("keras_version", "")), weights, stored)
     raise InputError(
         f"{path} holds an architecture but no weights; put {candidates[0].name} beside it."
     )
@@ -116,8 +134,9 @@ def _from_zip(path: Path, data: bytes) -> StoredModel:
             raise InputError(f"{path} is a zip but not a Keras model; give a .h5 or .keras file.")
         _check_size(path, sum(member.file_size for member in archive.infolist()))
         version = json.loads(archive.read("metadata.json"))["keras_version"]
-        weights = _read_hdf5(path, archive.read("model.weights.h5"))[1]
-        return StoredModel(path, _parse_config(archive.read("config.json")), str(version), weights)
+        weights = _read_hdf5(path, stored := archive.read("model.weights.h5"))[1]
+        config = _parse_config(archive.read("config.json"))
+        return StoredModel(path, config, str(version), weights, stored)
 
 
 def _read_hdf5(path: Path, data: bytes) -> tuple[dict[str, str], dict[str, Floats]]:

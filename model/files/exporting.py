@@ -11,13 +11,14 @@ from pathlib import Path
 import numpy as np
 
 from autopilot.model.files.card import Card
-from autopilot.model.networks import one_or_all
 from autopilot.model.runtime.backend import keras, tf
-from autopilot.model.runtime.conversion import to_litert
+from autopilot.model.runtime.conversion import steadied, to_litert
 from autopilot.model.runtime.engine import Engine
+from autopilot.model.runtime.graph import one_or_all
 from autopilot.model.runtime.native_logs import native_logs_hidden
 from autopilot.preprocessing.arrays import Floats
 from autopilot.preprocessing.errors import InputError
+from autopilot.preprocessing.inputs import extra_shapes
 from autopilot.preprocessing.transform import SCALING_FORMULAS
 
 _TOLERANCE = 1e-4
@@ -27,7 +28,16 @@ def export(
     network: keras.Model, card: Card, examples: Sequence[Sequence[Floats]], folder: Path
 ) -> dict[str, float]:
     """Fill `folder`, and return how far each form, read back, is from Keras on the examples."""
-    network = keras.Model(one_or_all(network.inputs), network.outputs[0])
+    shapes = {"image": card.transform.input_shape, **extra_shapes(card.inputs)}
+    inputs = one_or_all([keras.Input(shape, name=name) for name, shape in shapes.items()])
+    with steadied(network):
+        steering = tf.nest.flatten(network(inputs))[0]
+        return _export(keras.Model(inputs, steering), card, examples, folder)
+
+
+def _export(
+    network: keras.Model, card: Card, examples: Sequence[Sequence[Floats]], folder: Path
+) -> dict[str, float]:
     with native_logs_hidden(), contextlib.redirect_stdout(io.StringIO()):
         try:
             network.export(str(folder / "saved_model"))
@@ -44,7 +54,7 @@ def export(
         saved = tf.saved_model.load(str(folder / "saved_model"))
         results = {
             "SavedModel": np.ravel(saved.serve(batch)),
-            "LiteRT": np.array([engine.predict(*each) for each in examples]),
+            "LiteRT": np.array([engine(*each)[0].item() for each in examples]),
         }
     for form, got in results.items():
         if not np.allclose(got, expected, rtol=_TOLERANCE, atol=_TOLERANCE):

@@ -1,39 +1,65 @@
-"""Writes a model file: a plain Keras .h5 with our card as one more attribute."""
+"""Makes a model file: a plain Keras .h5 with our card as one more attribute."""
 
+import io
+import json
 from pathlib import Path
 
 import h5py
+import numpy as np
 
-from autopilot.model.files.card import LOSS_PLOT_ENDING, Card
-from autopilot.model.files.containers import CARD_ATTRIBUTE
+from autopilot.model.files.card import Card
+from autopilot.model.files.containers import CARD_ATTRIBUTE, MAX_MODEL_BYTES
+from autopilot.model.files.flattening import flattened
+from autopilot.model.files.loading import ModelFile
 from autopilot.model.runtime.backend import keras
-from autopilot.model.runtime.native_logs import native_logs_hidden
-from autopilot.preprocessing.errors import InputError
-from autopilot.preprocessing.outputs import Output, write_output
+from autopilot.model.runtime.conversion import agree, probes_for, run_once
+from autopilot.preprocessing.errors import InputError, in_one_line
 
-_MOST_METADATA_BYTES = 2**21
+UNSAVED = Path("the network")
 
 
-def save_model(network: keras.Model, card: Card, path: Path) -> Output:
-    companions = [LOSS_PLOT_ENDING, *([".json"] if _needs_its_json(path) else [])]
+def serialised(network: keras.Model, card: Card) -> bytes:
+    """Keras's own .h5 writer leaves out the modules, so that it cannot read `x / 255` back."""
+    flat, content = flattened(network), io.BytesIO()
+    with h5py.File(content, "w") as file:
+        file.attrs.update(keras_version=keras.__version__, backend="tensorflow")
+        file.attrs.update({"model_config": _config(flat), CARD_ATTRIBUTE: card.to_json()})
+        root = file.create_group("model_weights")
+        root.attrs["layer_names"] = [layer.name for layer in flat.layers if layer.weights]
+        for layer in filter(lambda layer: layer.weights, flat.layers):
+            weights = [*layer.trainable_weights, *layer.non_trainable_weights]
+            group = root.create_group(layer.name)
+            names = [f"{number}_{each.name}" for number, each in enumerate(weights)]
+            group.attrs["weight_names"] = names
+            group.update(zip(names, map(np.asarray, weights), strict=True))
+    return content.getvalue()
+
+
+def _config(flat: keras.Model) -> str:
     try:
-        with write_output(path, companions) as output:
-            # HDF5 can crash the process on a full disk, so first make sure that there is room.
-            output.scratch.write_bytes(bytes(4 * network.count_params() + _MOST_METADATA_BYTES))
-            with native_logs_hidden():  # Keras advises against .h5, which users expect.
-                network.save(output.scratch)
-            with h5py.File(output.scratch, "r+") as file:
-                file.attrs[CARD_ATTRIBUTE] = card.to_json()
-    except OSError as error:
-        cause = error.strerror or error
-        raise InputError(f"Cannot write {path}, which is unchanged: {cause}.") from error
-    return output
+        return json.dumps(keras.saving.serialize_keras_object(flat))
+    except (TypeError, ValueError, NotImplementedError) as error:
+        raise InputError(f"The network cannot be stored: {in_one_line(error)}") from error
 
 
-def _needs_its_json(path: Path) -> bool:
-    """Older projects keep the weights in model.h5, and the architecture in model.json."""
+def stored(network: keras.Model, card: Card) -> ModelFile:
+    return ModelFile.read(UNSAVED, content=serialised(network, card))
+
+
+def check_storable(network: keras.Model, card: Card) -> None:
+    """Refuses a network that would not come back from its file as it went in."""
+    if 4 * network.count_params() > MAX_MODEL_BYTES:
+        raise InputError(
+            f"The network's {network.count_params():,} weights are over a model file's limit of "
+            f"{MAX_MODEL_BYTES // 2**20} MB. Shrink the image more before the first Dense layer."
+        )
     try:
-        with h5py.File(path) as file:
-            return "model_config" not in file.attrs
-    except OSError:
-        return False
+        copy = stored(network, card).network()
+    except InputError as error:
+        raise InputError(f"This network cannot be saved. {error}") from error
+    probes = probes_for(network)
+    if not agree(run_once(copy, *probes), run_once(network, *probes)):
+        raise InputError(
+            "This network cannot be saved: read back, it steers differently. Look for a Lambda or "
+            "a custom layer that draws random numbers or keeps a state."
+        )

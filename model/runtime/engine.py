@@ -24,14 +24,15 @@ class Engine:
         # The converter may reorder the inputs, but no two of ours have one shape.
         details = self._interpreter.get_input_details()
         self._inputs = {tuple(each["shape"][1:].tolist()): each["index"] for each in details}
-        self._output = self._interpreter.get_output_details()[0]["index"]
+        # It may reorder the outputs too, but names them output_0, output_1 and so on.
+        named = self._interpreter.get_signature_runner().get_output_details()
+        self._outputs = [named[f"output_{number}"]["index"] for number in range(len(named))]
 
-    def run(self, *inputs: Floats) -> Floats:
+    def __call__(self, *inputs: Floats) -> list[Floats]:
         for each in inputs:
             self._interpreter.set_tensor(self._inputs[each.shape], each[None])
-        self._interpreter.invoke()
-        output: Floats = self._interpreter.get_tensor(self._output)[0]
-        return output
-
-    def predict(self, *inputs: Floats) -> float:
-        return float(self.run(*inputs).item())
+        try:
+            self._interpreter.invoke()
+        except RuntimeError as error:  # An operation that only TensorFlow has shows no sooner.
+            raise ConversionError("LiteRT cannot run it") from error
+        return [self._interpreter.get_tensor(index)[0] for index in self._outputs]

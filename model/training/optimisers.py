@@ -1,5 +1,6 @@
 """How gradients change the weights."""
 
+import math
 from typing import Any
 
 from autopilot.model.recipes import Recipe
@@ -7,18 +8,26 @@ from autopilot.model.runtime.backend import keras, tf
 
 _MOMENTUM = 0.9
 _WEIGHT_DECAY = 0.05
+_MOST_PRODUCTS = 10**8  # Past this, making a matrix orthogonal takes longer than the step itself.
+_ADAMS_SHARE_OF_RATE = 0.1
 
 
 class ConvolutionMuon(keras.optimizers.Adam):  # type: ignore[misc]
     """Muon (Jordan et al. 2024): momentum made orthogonal, so that every direction learns.
 
-    Keras's own Muon leaves convolution kernels to Adam. Here only biases and the output are.
+    Keras's own Muon leaves convolution kernels to Adam. Here only biases, the output and
+    very large matrices are.
     """
 
     def update_step(self, gradient: Any, variable: Any, learning_rate: Any) -> None:
         if len(variable.shape) < 2 or variable.shape[-1] < 8:
             super().update_step(gradient, variable, learning_rate)
             return
+        size, columns = math.prod(variable.shape), variable.shape[-1]
+        if size * min(columns, size // columns) > _MOST_PRODUCTS:
+            super().update_step(gradient, variable, learning_rate * _ADAMS_SHARE_OF_RATE)
+            return
+        gradient = tf.convert_to_tensor(gradient)  # An embedding's is sparse.
         momentum = self._momentums[self._get_variable_index(variable)]
         self.assign(momentum, _MOMENTUM * momentum + gradient)
         matrix = tf.reshape(gradient + _MOMENTUM * momentum, (-1, variable.shape[-1]))
@@ -27,6 +36,8 @@ class ConvolutionMuon(keras.optimizers.Adam):  # type: ignore[misc]
 
 
 def _orthogonalise(matrix: Any) -> Any:
+    if matrix.shape[1] > matrix.shape[0]:  # The work grows with the square of the columns.
+        return tf.transpose(_orthogonalise(tf.transpose(matrix)))
     matrix /= tf.norm(matrix) + 1e-12
     for _ in range(5):  # Newton-Schulz, with the paper's coefficients.
         gram = tf.matmul(matrix, matrix, transpose_a=True)

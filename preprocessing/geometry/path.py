@@ -37,6 +37,13 @@ class Route:
             yaw_rad=yaw_rad,
         )
 
+    @classmethod
+    def through(cls, east_m: Floats, north_m: Floats, yaw_rad: Floats) -> "Route":
+        """From true poses, whose yaw is clockwise from north."""
+        right_m, ahead_m = rotate(east_m - east_m[0], north_m - north_m[0], -yaw_rad[0])
+        step_m = np.hypot(np.diff(right_m, prepend=0), np.diff(ahead_m, prepend=0))
+        return cls(step_m.cumsum(), right_m, ahead_m, np.unwrap(yaw_rad) - yaw_rad[0])
+
     def points_ahead(self, rows: Indices, along_m: Floats) -> tuple[Floats, Floats]:
         """Points (rows x distances) further along the route, as the car at each row sees them.
 

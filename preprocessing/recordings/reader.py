@@ -80,6 +80,9 @@ def _read_rows(name: str, log: Log, *, names_log: bool) -> Recording:
         lidar=np.array([row.lidar and location.find(row.lidar) for row in kept], dtype=object),
         reversing=np.array([row.gear == _REVERSE_GEAR for row in kept]),
         on_path=np.ones(len(kept), bool),
+        usable=np.ones(len(kept), bool),
+        expert_steering=np.full(len(kept), np.nan),
+        true_pose=np.full((len(kept), 3), np.nan),
         skipped=tuple(Skipped(line, reason + where) for line, reason in skipped),
         skipped_side_images=tuple(Skipped(line, reason + where) for line, reason in skipped_sides),
         findings=tuple(findings),
@@ -87,6 +90,7 @@ def _read_rows(name: str, log: Log, *, names_log: bool) -> Recording:
     # Looking at the pictures takes time, and a log as the simulator wrote it needs none of it.
     is_edited = bool(copies) or not all(map(is_as_recorded, recording.images[:, Side.CENTER]))
     recording = with_reversing_found(in_driving_order(recording, is_edited=is_edited))
+    recording = recording.masked(~recording.reversing)
     return without_exchanged_sides(recording) if is_edited else recording
 
 

@@ -2,7 +2,8 @@
 
 import itertools
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
+from typing import Self
 
 import numpy as np
 
@@ -31,13 +32,16 @@ class Recording:
     images: Indices  # rows x Side: names in the storage, empty where a camera is absent
     log_row: Indices  # Each row's position among the log's data rows.
     time_s: Floats
-    steering: Floats
+    steering: Floats  # As it was driven.
     throttle: Floats
     brake: Floats
     speed_mps: Floats
     lidar: Indices  # Names in the storage, empty where there is no scan.
     reversing: Flags
     on_path: Flags  # False where the rows do not lead from one to the next, as when shuffled.
+    usable: Flags  # To learn from and to score. The path through the others still counts.
+    expert_steering: Floats  # What an expert would have steered; NaN where there was none.
+    true_pose: Floats  # rows x (east_m, north_m, yaw_rad); NaN where it must be dead-reckoned.
     skipped: tuple[Skipped, ...] = ()
     skipped_side_images: tuple[Skipped, ...] = ()
     findings: tuple[Finding, ...] = ()  # What reading did with a log that was not as recorded.
@@ -49,9 +53,14 @@ class Recording:
         values = {name: getattr(self, name) for name in self.__dataclass_fields__}
         return {name: each for name, each in values.items() if isinstance(each, np.ndarray)}
 
-    def take(self, rows: Indices | Flags | slice) -> "Recording":
+    def take(self, rows: Indices | Flags | slice) -> Self:
+        """Only these rows. The path is cut wherever one is missing."""
         columns = {name: column[rows] for name, column in self.columns().items()}
         return replace(self, **columns)  # type: ignore[arg-type]
+
+    def masked(self, usable: Flags) -> Self:
+        """All of the rows and the whole path, with only these rows to be used."""
+        return replace(self, usable=self.usable & usable)
 
     def jpeg(self, row: int, side: Side = Side.CENTER) -> bytes:
         return self.storage.read(self.images[row, side])
@@ -68,10 +77,10 @@ class Recording:
             points_from_scan(self.storage.read(name)) if name else np.empty((0, 3))
         )
 
-    def readings(self, row: int, *, with_lidar: bool) -> Readings:
+    def readings(self, row: int) -> Readings:
         """The pedals are those of the row before, which is all that a pilot can know of them."""
         before = row if self.follows_gap[row] else row - 1
-        lidar = self.lidar_grid(row) if with_lidar else None
+        lidar = partial(self.lidar_grid, row)
         return Readings(self.speed_mps[row], self.throttle[before], self.brake[before], lidar)
 
     @property
@@ -83,6 +92,11 @@ class Recording:
     @cached_property
     def has_camera(self) -> Flags:
         return np.asarray(self.images != "", dtype=bool)
+
+    @cached_property
+    def labels(self) -> Floats:
+        """The steering to learn."""
+        return np.where(np.isnan(self.expert_steering), self.steering, self.expert_steering)
 
     @cached_property
     def moving_forward(self) -> Flags:
@@ -111,8 +125,10 @@ class Recording:
 
     @property
     def driving_s(self) -> float:
-        return float(self.step_s[self.moving_forward].sum())
+        return float(self.step_s[self.moving_forward & self.usable].sum())
 
     def route(self, stretch: range) -> Route:
+        if not np.isnan(self.true_pose[stretch]).any():
+            return Route.through(*self.true_pose[stretch].T)
         curvature_per_m = self.manifest.car.curvature_per_m(self.steering[stretch])
         return Route.dead_reckon(self.time_s[stretch], self.speed_mps[stretch], curvature_per_m)

@@ -6,8 +6,8 @@ from autopilot.preprocessing.samples.viewpoints import Spread
 
 
 @dataclass(frozen=True)
-class Views:
-    """Views from imagined poses, labelled by the path that the driver took."""
+class Viewpoints:
+    """Viewpoint augmentation: views from other poses, labelled by the driver's path."""
 
     plain: Spread = Spread(
         offset_m=0.9,
@@ -30,15 +30,17 @@ class Views:
     repainted_share: float = 0.5
     # Hairpins cannot be repainted, so there the plain views must teach recovery from wide angles.
     winding_yaw_gain: float = 2.5
-    # A network hedges less in sharp bends that it has seen, and a full boost would cut corners.
-    winding_unboosted_share: float = 0.5
+    # A network hedges less in sharp bends that it has seen, and the full gain would cut corners.
+    winding_feedforward_share: float = 0.5
+    mirror: bool = True
+    side_cameras: bool = True
     mark_corridor: bool = False
 
 
 @dataclass(frozen=True)
 class Augmentation:
     balance: float = 0.0  # From 0, as recorded, to 1, toward a uniform histogram.
-    views: Views | None = None  # Takes the place of the next three, and of recorded labels.
+    viewpoints: Viewpoints | None = None  # In place of the next three, and of recorded labels.
     side_correction: float | None = None  # None keeps to the centre camera.
     shift_px: tuple[float, float] = (0, 0)
     flip: bool = False

@@ -21,7 +21,7 @@ _NEARBY_ROWS = 601  # About a minute. One recording often holds laps of several 
 class PathsAhead:
     """For each row, the path that the car took next, in the car's frame."""
 
-    known: Flags  # The car was moving forward, and the recording goes on far enough.
+    known: Flags  # It is usable, the car was moving forward, and the path goes on far enough.
     aim_right_m: Floats  # rows x AIM_M
     aim_ahead_m: Floats
     steering: Floats  # Toward those points, from the recorded pose.
@@ -32,19 +32,21 @@ class PathsAhead:
     @classmethod
     def of(cls, recording: Recording) -> "PathsAhead":
         along_m = np.concatenate([AIM_M, _FITTED_M])
-        # A row that is on no path goes on as it was steered, along an arc.
-        turn_rad = recording.manifest.car.curvature_per_m(recording.steering)[:, None] * along_m
+        # A row that is on no path, or that an expert labelled, goes on along its label's arc.
+        turn_rad = recording.manifest.car.curvature_per_m(recording.labels)[:, None] * along_m
         chord_m = along_m * np.sinc(turn_rad / (2 * np.pi))
         right_m, ahead_m = chord_m * np.sin(turn_rad / 2), chord_m * np.cos(turn_rad / 2)
-        left_to_go_m = np.where(recording.on_path, 0, np.inf)
+        is_driven = recording.on_path & np.isnan(recording.expert_steering)
+        left_to_go_m = np.where(is_driven, 0, np.inf)
         for stretch in recording.stretches:
             route = recording.route(stretch)
-            rows = np.arange(len(stretch))
-            right_m[stretch], ahead_m[stretch] = route.points_ahead(rows, along_m)
-            left_to_go_m[stretch] = route.distance_m[-1] - route.distance_m
+            within = np.flatnonzero(is_driven[stretch])
+            rows = stretch.start + within
+            right_m[rows], ahead_m[rows] = route.points_ahead(within, along_m)
+            left_to_go_m[rows] = route.distance_m[-1] - route.distance_m[within]
         aims = len(AIM_M)
         curve, fits = _fit_curves(right_m[:, aims:], ahead_m[:, aims:])
-        known = recording.moving_forward & (left_to_go_m >= AIM_M.mean())
+        known = recording.usable & recording.moving_forward & (left_to_go_m >= AIM_M.mean())
         aim_right_m, aim_ahead_m = right_m[:, :aims], ahead_m[:, :aims]
         steering = recording.manifest.car.steering_toward(aim_right_m, aim_ahead_m).mean(axis=1)
         sharp = known & (np.abs(steering) > _SHARP_STEERING)

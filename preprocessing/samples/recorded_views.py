@@ -34,7 +34,7 @@ class RecordedViews:
             rng,
             centre_only=settings.side_correction is None,
         )
-        self._steering = np.concatenate([each.steering for each in recordings])
+        self._steering = np.concatenate([each.labels for each in recordings])
         self._cumulative = balanced_chances(
             self._steering, settings.balance, self.rows.usable
         ).cumsum()

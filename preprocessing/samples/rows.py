@@ -26,7 +26,7 @@ class Rows:
         self._rng = rng
         self._places = [(each, row) for each in recordings for row in range(len(each))]
         self.has_camera = np.concatenate([each.has_camera for each in recordings])
-        self.usable = ~np.concatenate([each.reversing for each in recordings])
+        self.usable = np.concatenate([each.usable for each in recordings])
         if not self.usable.any():
             raise InputError("There is nothing to learn from: the car only ever reverses.")
         self.has_camera[~self.usable] = False
@@ -52,6 +52,5 @@ class Rows:
     def frames(self, rows: Indices, sides: Indices) -> list[Pixels]:
         return [self._frames[key] for key in zip(rows.tolist(), sides.tolist(), strict=True)]
 
-    def readings(self, row: int, *, with_lidar: bool) -> Readings:
-        readings = Recording.readings(*self._places[row], with_lidar=False)
-        return replace(readings, lidar=self._grids[row]) if with_lidar else readings
+    def readings(self, row: int) -> Readings:
+        return replace(Recording.readings(*self._places[row]), lidar=lambda: self._grids[row])

@@ -11,7 +11,10 @@ _MARGIN_ROWS = 10
 
 
 def split_by_time(recording: Recording) -> tuple[Recording, Recording]:
-    """Hold out evenly spread blocks. Neighbouring frames are near copies, so margins go unused."""
+    """Hold out evenly spread blocks. Neighbouring frames are near copies, so margins go unused.
+
+    The path is cut at each block, so that no label is made from held-out driving.
+    """
     rows = len(recording)
     blocks = int(np.ceil(rows * HELD_OUT_SHARE / _LONGEST_BLOCK_ROWS))
     period = rows / blocks
@@ -25,4 +28,4 @@ def split_by_time(recording: Recording) -> tuple[Recording, Recording]:
 def split_at_random(recording: Recording, rng: np.random.Generator) -> tuple[Recording, Recording]:
     """The published split. It leaks, so its validation error flatters."""
     held_out = rng.permutation(len(recording)) < round(len(recording) * HELD_OUT_SHARE)
-    return recording.take(~held_out), recording.take(held_out)
+    return recording.masked(~held_out), recording.masked(held_out)

@@ -1,5 +1,6 @@
-"""Views from poses that were never driven, labelled by the path that the driver took."""
+"""View synthesis: frames from poses that were never driven, labelled by the driver's path."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -11,21 +12,21 @@ from autopilot.preprocessing.errors import InputError
 from autopilot.preprocessing.geometry.camera import Camera, Side
 from autopilot.preprocessing.geometry.warp import source_maps
 from autopilot.preprocessing.recordings.recording import Recording
-from autopilot.preprocessing.samples.augmentation import Views
+from autopilot.preprocessing.samples.augmentation import Viewpoints
 from autopilot.preprocessing.samples.balancing import balanced_chances
 from autopilot.preprocessing.samples.batch import Batch
 from autopilot.preprocessing.samples.corridor import corridor
 from autopilot.preprocessing.samples.paths import PathsAhead
 from autopilot.preprocessing.samples.repaint import Repainter
 from autopilot.preprocessing.samples.rows import Rows
-from autopilot.preprocessing.samples.viewpoints import Ground, Situations
+from autopilot.preprocessing.samples.viewpoints import Ground, Situations, Spread
 from autopilot.preprocessing.transform import Transform
 
 _POOL_BYTES = 700 * 2**20  # Udacity's sample just fits, and all of training stays under 2 GB.
 
 
 def _has_shortcut(transform: Transform, camera: Camera) -> bool:
-    """Whether sampling a half-size frame at the network's size all but equals `shrink`.
+    """Whether sampling a half-size frame near the network's size all but equals `shrink`.
 
     Otherwise views are made at the frame's own size, which is many times slower.
     """
@@ -33,24 +34,26 @@ def _has_shortcut(transform: Transform, camera: Camera) -> bool:
     return (
         transform.resizes_first
         and transform.interpolation == "area"
-        and bool(((ratios >= 2) & (ratios <= 4)).all())
+        and bool((ratios >= 2).all())
         and transform.rows[1] <= camera.bonnet_row
     )
 
 
-class ImaginedViews:
+class SynthesisedViews:
     def __init__(
         self,
         recordings: Sequence[Recording],
         transform: Transform,
-        settings: Views,
+        settings: Viewpoints,
         balance: float,
         rng: np.random.Generator,
     ) -> None:
         self._transform, self._settings, self._rng = transform, settings, rng
         self._camera, self._car = recordings[0].camera, recordings[0].manifest.car
         self._is_quick = _has_shortcut(transform, self._camera)
-        self.rows = Rows(recordings, self._load, _POOL_BYTES, rng)
+        self.rows = Rows(
+            recordings, self._load, _POOL_BYTES, rng, centre_only=not settings.side_cameras
+        )
         each = [vars(PathsAhead.of(recording)) for recording in recordings]
         self._paths = paths = PathsAhead(
             **{k: np.concatenate([p[k] for p in each]) for k in each[0]}
@@ -63,45 +66,53 @@ class ImaginedViews:
         chances = balanced_chances(paths.steering, balance, paths.known)
         self._cumulative = chances.cumsum()
         self._cumulative_paintable = (chances * paths.curve_fits).cumsum()
-        size = transform.size if self._is_quick else transform.crop_size
+        size = transform.crop_size
+        if self._is_quick:  # One sample may stand for four of the frame's pixels, and no more.
+            width, height = np.ceil(np.divide(size, transform.size) / 4) * transform.size
+            size = int(width), int(height)
         self._rays = self._camera.rays(transform.rows, size)
         self._repaint = Repainter(size, rng)
 
     def batch(self, size: int) -> Batch:
         share = self._settings.repainted_share if self._cumulative_paintable[-1] else 0
-        twins = round(size * (1 - share) / 2)
-        rows = self.rows.draw(twins, self._cumulative)
-        situations, unboosted = self._plain_situations(rows)
-        ground, steering, marks = self._imagine(rows, situations)
+        pairs = math.ceil(size * (1 - share) / 2)
+        rows = self.rows.draw(pairs, self._cumulative)
+        situations, feedforward = self._plain_situations(rows)
+        ground, steering, marks = self._situate(rows, situations)
         sides = np.array(self.rows.draw_sides(rows))
-        # The first twin always comes from the camera further left, as the network sees the world.
+        # The first of a pair comes from the camera further left, as the network sees the world.
         lens_right_m = np.array(self._camera.offsets_m)[sides] * situations.mirror.T
         sides = np.take_along_axis(sides, lens_right_m.argsort(axis=0), axis=0)
         parts = [
-            (self._look(ground, rows, each)[0], steering, rows, marks, unboosted) for each in sides
+            (self._look(ground, rows, each)[0], steering, rows, marks, feedforward)
+            for each in sides
         ]
-        if painted := size - 2 * twins:
+        if (painted := size - 2 * pairs) > 0:
             rows = self.rows.draw(painted, self._cumulative_paintable)
-            situations = Situations.draw(painted, self._settings.repainted, self._rng)
-            ground, steering, marks = self._imagine(rows, situations)
+            situations = self._draw(painted, self._settings.repainted)
+            ground, steering, marks = self._situate(rows, situations)
             bare, sources = self._look(ground, rows, self.rows.draw_sides(rows)[0])
             images = self._repaint(bare, ground, ground.across_m(self._paths.curve[rows]), sources)
             parts.append((images, steering, rows, marks, np.zeros(painted)))
-        images, steering, rows, marks, unboosted = map(np.concatenate, zip(*parts, strict=True))
+        images, steering, rows, marks, feedforward = map(np.concatenate, zip(*parts, strict=True))
         corridors = marks if self._settings.mark_corridor else None
-        if not self._is_quick:
+        if not self._is_quick or images.shape[2:0:-1] != self._transform.size:
             images = np.stack(list(map(self._as_driving_sees, images, rows)))
-        return Batch(images, steering, rows, twins, corridors, unboosted.astype(np.float32))
+        return Batch(images, steering, rows, pairs, corridors, feedforward.astype(np.float32))
+
+    def _draw(self, count: int, spread: Spread) -> Situations:
+        drawn = Situations.draw(count, spread, self._rng)
+        return drawn if self._settings.mirror else replace(drawn, mirror=np.abs(drawn.mirror))
 
     def _plain_situations(self, rows: Indices) -> tuple[Situations, Floats]:
-        """A situation for each row, and the part of its steering that is not to be boosted."""
+        """A situation for each row, and the part of its steering that gets no gain in bends."""
         settings, winding = self._settings, self._paths.winding[rows]
-        drawn = Situations.draw(len(rows), settings.plain, self._rng)
+        drawn = self._draw(len(rows), settings.plain)
         yaw_gain = np.where(winding, settings.winding_yaw_gain, 1).astype(np.float32)
         bend = self._paths.steering[rows] * drawn.mirror[:, 0]
         return (
             replace(drawn, yaw_rad=drawn.yaw_rad * yaw_gain[:, None]),
-            bend * winding * settings.winding_unboosted_share,
+            bend * winding * settings.winding_feedforward_share,
         )
 
     def _load(self, recording: Recording, row: int, side: Side) -> Pixels:
@@ -117,7 +128,7 @@ class ImaginedViews:
             crop[bonnet - top :] = centre[bonnet:bottom]
         return self._transform.shrink_crop(crop)
 
-    def _imagine(self, rows: Indices, situations: Situations) -> tuple[Ground, Floats, Floats]:
+    def _situate(self, rows: Indices, situations: Situations) -> tuple[Ground, Floats, Floats]:
         """Where each pixel lies, how to steer, and the corridor if it is wanted."""
         paths = self._paths
         ground = situations.ground(self._camera, self._rays)

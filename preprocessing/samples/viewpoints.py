@@ -1,4 +1,4 @@
-"""Imagined situations near a recorded one: another pose, on a road that bends, climbs or banks.
+"""Made-up situations near a recorded one: another pose, on a road that bends, climbs or banks.
 
 A situation says where each input pixel lies on the recorded road, and how to steer from there.
 """

@@ -9,7 +9,7 @@ from autopilot.preprocessing.geometry.camera import SIMULATOR_CAMERA, Side
 from autopilot.preprocessing.geometry.path import Route
 from autopilot.preprocessing.geometry.warp import Warp
 from autopilot.preprocessing.recordings.reader import read_recording
-from autopilot.worlds.practice.world import World
+from autopilot.worlds.practice.world import practice_world
 from tests.support.commands import SAMPLES
 
 
@@ -33,10 +33,10 @@ def test_dead_reckoning_closes_a_circle_to_the_right():
 
 @pytest.mark.parametrize(("offset_m", "yaw_rad"), [(0.7, 0), (0, -0.15), (-0.6, 0.2)])
 def test_a_warp_shows_what_a_moved_camera_sees(offset_m, yaw_rad):
-    world = World(0, "forest", 9.0)
-    start = world.renderer.render(world.vehicle.pose)
+    world = practice_world(0, "forest")
+    start = world.view()
     world.place(offset_m, yaw_rad)
-    truth = world.renderer.render(world.vehicle.pose)
+    truth = world.view()
     warped = Warp(SIMULATOR_CAMERA).view(start, Side.CENTER, offset_m, yaw_rad, start)
     assert road_difference(warped, truth) < road_difference(start, truth) / 4
 

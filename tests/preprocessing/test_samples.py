@@ -13,7 +13,7 @@ from autopilot.preprocessing.geometry.camera import SIMULATOR_CAMERA
 from autopilot.preprocessing.geometry.car import SIMULATOR_CAR
 from autopilot.preprocessing.recordings.manifest import Manifest
 from autopilot.preprocessing.recordings.reader import read_recording
-from autopilot.preprocessing.samples.augmentation import Augmentation, Views
+from autopilot.preprocessing.samples.augmentation import Augmentation, Viewpoints
 from autopilot.preprocessing.samples.balancing import balanced_chances
 from autopilot.preprocessing.samples.effects import brightness
 from autopilot.preprocessing.samples.paths import PathsAhead
@@ -66,17 +66,17 @@ def test_a_flipped_image_has_its_steering_negated(lap):
     assert np.array_equal(right[0], DEFAULT.transform.shrink(recording.frame(0)))
 
 
-def test_batches_follow_the_seed_and_twins_share_a_label(lap):
+def test_batches_follow_the_seed_and_pairs_share_a_label(lap):
     recording = read_recording(lap)
     one, again, other = (first_batch(recording, DEFAULT.augmentation, seed=n) for n in (1, 1, 2))
     assert np.array_equal(one.images, again.images)
     assert not np.array_equal(one.images, other.images)
-    assert one.twins
-    assert np.array_equal(one.steering[: one.twins], one.steering[one.twins : 2 * one.twins])
+    assert one.pairs
+    assert np.array_equal(one.steering[: one.pairs], one.steering[one.pairs : 2 * one.pairs])
 
 
 @pytest.mark.parametrize(("hill", "twist"), [(0.02, 0), (0, 0.02), (-0.01, -0.01)])
-def test_imagined_pixels_lie_on_the_hilly_and_banked_road(hill, twist):
+def test_synthesised_pixels_lie_on_the_hilly_and_banked_road(hill, twist):
     camera, one = SIMULATOR_CAMERA, np.ones((1, 1), np.float32)
     rays = camera.rays((100, 134), (16, 4))
     situation = replace(Situations.unmoved(), hill_per_m=hill * one, twist_per_m=twist * one)
@@ -125,23 +125,21 @@ def test_only_the_winding_part_of_a_recording_counts_as_winding(tmp_path):
     assert winding[740:].all()
 
 
-@pytest.mark.parametrize(("steering", "unboosted"), [(0.1, 0), (0.6, 0.3)])
-def test_half_of_a_winding_roads_own_bend_is_not_boosted(tmp_path, steering, unboosted):
+@pytest.mark.parametrize(("steering", "feedforward"), [(0.1, 0), (0.6, 0.3)])
+def test_half_of_a_winding_roads_own_bend_gets_no_gain(tmp_path, steering, feedforward):
     write_recording(tmp_path, [f"{steering},1,0,20"] * 200)
     batch = first_batch(read_recording(tmp_path), DEFAULT.augmentation)
-    plain = slice(2 * batch.twins)
-    assert np.median(np.abs(batch.unboosted[plain])) == pytest.approx(unboosted, abs=0.02)
-    assert (batch.unboosted * batch.steering).mean() >= unboosted * 0.3  # Mirrored with the view.
+    plain = slice(2 * batch.pairs)
+    assert np.median(np.abs(batch.feedforward[plain])) == pytest.approx(feedforward, abs=0.02)
+    assert (batch.feedforward * batch.steering).mean() >= feedforward * 0.3  # It is mirrored.
 
 
 def unmoved_view(recording, transform):
-    """The network input of an imagined view from the recorded pose, and that of its frame."""
-    views = Augmentation(views=Views(repainted_share=0))
+    """The network input of a synthesised view from the recorded pose, and that of its frame."""
+    views = Augmentation(viewpoints=Viewpoints(repainted_share=0))
     sampler = Sampler([recording], transform, views, np.random.default_rng(0))
     batch = sampler.batch(2)
-    return sampler.network_inputs(batch, ("image",))[0][0], transform(
-        recording.frame(batch.rows[0])
-    )
+    return batch.inputs[0][0], transform(recording.frame(batch.rows[0]))
 
 
 @pytest.fixture

@@ -22,5 +22,6 @@ def test_a_version_1_model_steers_as_it_did():
     model, run = ModelFile.read(VERSION_1 / "model.h5"), read_recording(VERSION_1 / "run")
     card = model.card
     assert (card.speed_mph, card.inputs, card.history) == (12, ("image", "speed"), {"seed": 3})
-    steering = [model.driver(card, pytest.fail).steer_at(run, row) for row in (0, 1)]
+    policy = model.policy(card, pytest.fail)
+    steering = [policy.predict(run.frame(row), run.readings(row)).steering for row in (0, 1)]
     assert steering == pytest.approx([-0.1467, -0.3164], abs=0.002)

@@ -6,7 +6,7 @@ import numpy as np
 
 from autopilot.preprocessing.frames import encode_frame
 from autopilot.preprocessing.recordings.frame_names import stamp_from_ms
-from autopilot.worlds.practice.world import World
+from autopilot.worlds.practice.world import practice_world
 
 START_MS = 1_700_000_000_000
 
@@ -14,9 +14,9 @@ START_MS = 1_700_000_000_000
 @functools.cache
 def road_jpeg(right_m=0.0):
     """A straight road, seen from beside its centre line."""
-    world = World(0, "lake", 9.0)
+    world = practice_world(0, "lake")
     world.place(right_m)
-    return world.jpeg()
+    return encode_frame(world.view())
 
 
 def write_recording(folder, controls, *, step_ms=100, row="{0},{1},{2},{3}", header=""):

@@ -1,69 +1,63 @@
-"""A car on a circuit, with the time and the score of its run."""
+"""A car on a circuit."""
 
-import itertools
 import math
-from collections import deque
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
+from autopilot.driving.pilot import Command, Telemetry
+from autopilot.preprocessing.arrays import Pixels
 from autopilot.preprocessing.errors import InputError
-from autopilot.preprocessing.frames import encode_frame
 from autopilot.preprocessing.geometry.camera import Side
-from autopilot.preprocessing.geometry.car import MPS_PER_MPH, PHYSICS_STEP_S, SIMULATOR_CAR
-from autopilot.worlds.practice.circuit import HALF_WIDTH_M, make_circuit
+from autopilot.preprocessing.geometry.car import PHYSICS_STEP_S, SIMULATOR_CAR
+from autopilot.worlds.delay import DelayLine
+from autopilot.worlds.pace import Lockstep, Pace
+from autopilot.worlds.practice.circuit import HALF_WIDTH_M, Circuit, make_circuit
 from autopilot.worlds.practice.looks import LOOKS
 from autopilot.worlds.practice.renderer import Renderer
 from autopilot.worlds.practice.vehicle import Pose, Vehicle
 
 _WHEEL_OFF_ROAD_M = HALF_WIDTH_M - SIMULATOR_CAR.width_m / 2
-_GIVE_UP_AFTER_S = 20.0
-# The speed error counts once the car has got going, and has been out of a bend for a while.
-_STRAIGHT_STEERING, _STARTING_S, _SETTLING_S = 0.1, 2.5, 1.25
 
 
-@dataclass(frozen=True)
-class Result:
-    laps: float
-    seconds: float
-    lap_times_s: tuple[float, ...]
-    departures: int
-    largest_offset_m: float
-    speed_error_mph: float | None  # The mean on straights; bends are taken slower on purpose.
+class Tick(NamedTuple):
+    """The car after one step of the physics."""
 
-    def describe(self) -> str:
-        times = ", ".join(f"{each:.1f} s" for each in self.lap_times_s) or "none finished"
-        speed = (
-            "not measured" if self.speed_error_mph is None else f"{self.speed_error_mph:.2f} mph"
-        )
-        return (
-            f"Laps: {self.laps:.2f}. Lap time: {times}. Departures: {self.departures}. "
-            f"Largest offset: {self.largest_offset_m:.2f} m. Speed error on straights: {speed}."
-        )
+    time_s: float
+    along_m: float  # It counts on through the laps.
+    right_m: float
+    velocity_mps: float
+    wheel: float
+    departs: bool  # It is then put back in the middle.
 
 
-class World:
-    def __init__(self, seed: int, look: str, target_mps: float, delay_s: float = 0.0) -> None:
-        if look not in LOOKS:
-            raise InputError(f"There is no look {look!r}; choose from {', '.join(LOOKS)}.")
-        self.circuit = make_circuit(seed)
-        self.renderer = Renderer(self.circuit, LOOKS[look], seed)
+class Stride(NamedTuple):
+    """From one frame to the next."""
+
+    pose: Pose  # At the frame.
+    ticks: list[Tick]
+
+
+class PracticeWorld:
+    def __init__(
+        self,
+        circuit: Circuit,
+        render: Callable[[Pose, Side], Pixels],
+        pace: Pace,
+        laps: float = 1,
+        delay_s: float = 0.0,
+    ) -> None:
+        self.circuit, self.render = circuit, render
+        self._pace, self._laps, self._delay_s = pace, laps, delay_s
+        self.reset()
+
+    def clock(self) -> float:
+        return self._time_s
+
+    def reset(self) -> None:
         self.vehicle = Vehicle()
-        self.target_mps, self._delay_s = target_mps, delay_s
-        self.time_s = self.along_m = 0.0
-        self._commands: deque[tuple[float, float, float]] = deque()
-        self._departures = 0
-        self._lap_ends_s = [0.0]
-        self._furthest_m = self._progressed_s = self._largest_offset_m = 0.0
-        self._turned_s, self._speed_error_mps_s, self._straight_s = _STARTING_S, 0.0, 0.0
-
-    @property
-    def speed_mph(self) -> float:
-        return abs(self.vehicle.velocity_mps) / MPS_PER_MPH
-
-    def jpeg(self, side: Side = Side.CENTER) -> bytes:
-        return encode_frame(self.renderer.render(self.vehicle.pose, side))
-
-    def command(self, steering: float, throttle: float) -> None:
-        self._commands.append((self.time_s + self._delay_s, steering, throttle))
+        self._time_s = self.along_m = 0.0
+        self._commands = DelayLine(self._delay_s)
+        self._pace.start()
 
     def place(self, right_m: float = 0.0, yaw_rad: float = 0.0) -> None:
         """Put the car down beside the centre line, at the speed that it has."""
@@ -71,53 +65,47 @@ class World:
         east_m, north_m = self.circuit.beside(right_m)[index]
         self.vehicle.pose = Pose(east_m, north_m, self.circuit.yaw_rad[index] + yaw_rad)
 
-    def is_over(self, laps: float) -> bool:
-        """The laps are done, or the car has stopped getting anywhere."""
-        stalled = self.time_s - self._progressed_s > _GIVE_UP_AFTER_S and self.target_mps > 0
-        return stalled or self.along_m >= laps * self.circuit.length_m
+    def view(self) -> Pixels:
+        return self.render(self.vehicle.pose, Side.CENTER)
 
-    def advance_to(self, time_s: float) -> None:
-        vehicle = self.vehicle
-        while self.time_s + PHYSICS_STEP_S <= time_s + 1e-9:
-            while self._commands and self._commands[0][0] <= self.time_s + 1e-9:
-                _, steering, throttle = self._commands.popleft()
-                vehicle.steering = min(max(steering, -1.0), 1.0)
-                vehicle.throttle = min(max(throttle, -1.0), 1.0)
+    def observe(self) -> Telemetry | None:
+        if self.along_m >= self._laps * self.circuit.length_m:
+            return None
+        car = self.vehicle
+        return Telemetry(self.view(), abs(car.velocity_mps), car.steering, max(car.throttle, 0))
+
+    def step(self, command: Command) -> Stride:
+        stride = Stride(self.vehicle.pose, list(self._catch_up()))
+        self._commands.send(self._time_s, command)
+        self._pace.await_frame()
+        stride.ticks.extend(self._catch_up())
+        return stride
+
+    def _catch_up(self) -> Iterator[Tick]:
+        vehicle, until_s = self.vehicle, self._pace.now_s()
+        while self._time_s + PHYSICS_STEP_S <= until_s + 1e-9:
+            for _, command in self._commands.arrivals(self._time_s):
+                vehicle.steering = min(max(command.steering, -1.0), 1.0)
+                vehicle.throttle = min(max(command.throttle, -1.0), 1.0)
             vehicle.step(self.circuit.slope(self.along_m))
-            self.time_s += PHYSICS_STEP_S
-            self._keep_score()
+            self._time_s += PHYSICS_STEP_S
+            pose, to_middle_m = vehicle.pose, SIMULATOR_CAR.wheelbase_m / 2
+            self.along_m, right_m = self.circuit.locate(
+                pose.east_m + to_middle_m * math.sin(pose.yaw_rad),
+                pose.north_m + to_middle_m * math.cos(pose.yaw_rad),
+                self.along_m,
+            )
+            if departs := abs(right_m) > _WHEEL_OFF_ROAD_M:
+                self.place()
+            motion = vehicle.velocity_mps, vehicle.wheel
+            yield Tick(self._time_s, self.along_m, right_m, *motion, departs)
 
-    def _keep_score(self) -> None:
-        pose, to_middle_m = self.vehicle.pose, SIMULATOR_CAR.wheelbase_m / 2
-        self.along_m, right_m = self.circuit.locate(
-            pose.east_m + to_middle_m * math.sin(pose.yaw_rad),
-            pose.north_m + to_middle_m * math.cos(pose.yaw_rad),
-            self.along_m,
-        )
-        self._largest_offset_m = max(self._largest_offset_m, abs(right_m))
-        if abs(right_m) > _WHEEL_OFF_ROAD_M:
-            self._departures += 1
-            self.place()
-        if self.along_m > self._furthest_m or not self.target_mps:
-            self._furthest_m, self._progressed_s = self.along_m, self.time_s
-        if self.along_m >= len(self._lap_ends_s) * self.circuit.length_m:
-            self._lap_ends_s.append(self.time_s)
-        if abs(self.vehicle.wheel) > _STRAIGHT_STEERING:
-            self._turned_s = max(self._turned_s, self.time_s)
-        if self.time_s - self._turned_s > _SETTLING_S:
-            self._straight_s += PHYSICS_STEP_S
-            error_mps = abs(self.vehicle.velocity_mps - self.target_mps)
-            self._speed_error_mps_s += error_mps * PHYSICS_STEP_S
 
-    def result(self) -> Result:
-        error_mph = (
-            self._speed_error_mps_s / self._straight_s / MPS_PER_MPH if self._straight_s else None
-        )
-        return Result(
-            laps=self.along_m / self.circuit.length_m,
-            seconds=self.time_s,
-            lap_times_s=tuple(end - start for start, end in itertools.pairwise(self._lap_ends_s)),
-            departures=self._departures,
-            largest_offset_m=self._largest_offset_m,
-            speed_error_mph=error_mph,
-        )
+def practice_world(
+    seed: int, look: str, pace: Pace | None = None, laps: float = 1, delay_s: float = 0.0
+) -> PracticeWorld:
+    if look not in LOOKS:
+        raise InputError(f"There is no look {look!r}; choose from {', '.join(LOOKS)}.")
+    circuit = make_circuit(seed)
+    renderer = Renderer(circuit, LOOKS[look], seed)
+    return PracticeWorld(circuit, renderer.render, pace or Lockstep(15), laps, delay_s)

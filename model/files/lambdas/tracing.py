@@ -3,6 +3,8 @@
 import ast
 import base64
 from collections import deque
+from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from autopilot.model.files.lambdas.marshalled import Function, UnrecognisedError, read_function
@@ -15,18 +17,51 @@ from autopilot.model.files.lambdas.operations import (
     call,
     subscript,
 )
+from autopilot.preprocessing.errors import InputError
 
 _MALFORMED = (IndexError, KeyError, TypeError, ValueError, AttributeError, SyntaxError)
 _LONGEST_CODE = 20_000
 _AST_SYMBOLS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/"}
 
 
+class Formulas:
+    """What the user says that named layers compute, where a file cannot be trusted to."""
+
+    def __init__(self, path: Path, stated: Mapping[str, str]) -> None:
+        self._path, self._stated, self._unused = path, stated, set(stated)
+
+    def is_stated(self, name: str) -> bool:
+        return name in self._stated
+
+    def operations(
+        self, name: str, config: dict[str, Any], is_tf2: bool | None
+    ) -> tuple[Operation, ...]:
+        """As stated, or else as the Lambda's own bytes say."""
+        self._unused.discard(name)
+        try:
+            if self.is_stated(name):
+                return read_formula(self._stated[name])
+            return recognise(config, is_tf2)
+        except UnrecognisedError as error:
+            raise InputError(
+                f"{self._path}: cannot tell what the Lambda {name!r} computes ({error}), "
+                "and code in a model file is never run. State it to `autopilot import`, as in "
+                f'--lambda "{name}=x/255-0.5".'
+            ) from error
+
+    def check_all_used(self) -> None:
+        if self._unused:
+            raise InputError(f"{self._path} has no layer {min(self._unused)!r}.")
+
+
 def recognise(config: dict[str, Any], is_tf2: bool | None) -> tuple[Operation, ...]:
     """The operations of a Lambda layer's config, or UnrecognisedError."""
     try:
-        if config.get("function_type") == "function":
+        stored = config["function"]
+        kind = stored.get("class_name") if isinstance(stored, dict) else config.get("function_type")
+        if kind == "function":
             raise UnrecognisedError("the file holds only the function's name")
-        function = read_function(_code_bytes(config["function"]))
+        function = read_function(_code_bytes(stored))
         if function.argument_count != 1 or config.get("arguments"):
             raise UnrecognisedError("it takes arguments besides the image")
         return _operations_of(_follow(function, is_tf2))

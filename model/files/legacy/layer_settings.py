@@ -1,16 +1,17 @@
-"""The layers that a model file may use, and their settings in Keras 3's words.
+"""The layers that an old model file may use, and their settings in Keras 3's words.
 
 Only the settings listed here are passed on, so a file cannot name anything for Keras to import.
 """
 
 from typing import Any
 
+from autopilot.model.runtime.noise import STRENGTH_OF_NOISE
+
 
 class UnsupportedLayerError(ValueError):
     """The message completes "the layer ..."."""
 
 
-MODELS = ("Sequential", "Model", "Functional")
 _CONVOLUTION = "kernel_size strides padding dilation_rate activation use_bias"
 _POOLING = "pool_size strides padding"
 WITH_WEIGHTS = {
@@ -19,20 +20,14 @@ WITH_WEIGHTS = {
     "DepthwiseConv2D": f"depth_multiplier {_CONVOLUTION}",
     "Dense": "units activation use_bias",
     "EinsumDense": "equation output_shape bias_axes activation",
+    "Normalization": "axis mean variance invert",
     "BatchNormalization": "axis momentum epsilon center scale",
     "LayerNormalization": "axis epsilon center scale",
     "GroupNormalization": "groups axis epsilon center scale",
     "PReLU": "shared_axes",
 }
-RANDOM = {
-    "Dropout": "rate",
-    "SpatialDropout2D": "rate",
-    "GaussianDropout": "rate",
-    "AlphaDropout": "rate",
-    "GaussianNoise": "stddev",
-}
 SETTINGS = {kind: f"{names} trainable" for kind, names in WITH_WEIGHTS.items()} | {
-    **RANDOM,
+    **STRENGTH_OF_NOISE,
     "MaxPooling2D": _POOLING,
     "AveragePooling2D": _POOLING,
     "GlobalAveragePooling2D": "keepdims",

@@ -4,7 +4,8 @@ import re
 from collections import Counter, defaultdict
 from typing import Any
 
-from autopilot.model.files.legacy.layer_settings import MODELS, WITH_WEIGHTS, modern_kind
+from autopilot.model.files.legacy.layer_settings import WITH_WEIGHTS, modern_kind
+from autopilot.model.files.outline import MODELS
 from autopilot.preprocessing.arrays import Floats
 
 Weights = dict[str, Floats]
@@ -17,7 +18,7 @@ def share_out(entries: list[dict[str, Any]], weights: Weights) -> list[Weights]:
 
 
 def _by_class(entries: list[dict[str, Any]], weights: Weights) -> list[Weights]:
-    """Keras 3 counts the layers of each class: layers/conv2d, layers/conv2d_1."""
+    """A .keras file counts the layers of each class: layers/conv2d, layers/conv2d_1."""
     seen: Counter[str] = Counter()
     shares = []
     for entry in entries:

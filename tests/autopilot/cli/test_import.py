@@ -25,9 +25,9 @@ def test_the_search_finds_the_recipe_that_a_model_was_fitted_with(lap, tmp_path)
     mean = np.mean(inputs, axis=0)
     centred = inputs - mean
     weights = np.linalg.solve(centred.T @ centred + 0.3 * np.eye(len(mean)), centred.T @ labels)
-    blueprint = ModelFile.read(mean_model(tmp_path / "m.h5", shape=true.input_shape)).blueprint
+    model = ModelFile.read(mean_model(tmp_path / "m.h5", shape=true.input_shape))
     search = RecipeSearch(
-        blueprint, lambda image: (image.ravel() - mean) @ weights + labels.mean(), [recording]
+        model, lambda image: [(image.ravel() - mean) @ weights + labels.mean()], [recording]
     )
     best = search.rank(Transform(size=true.size), {})[0]
     assert replace(best.transform, interpolation="area", blur_px=0) == true
@@ -42,7 +42,7 @@ def test_a_stated_recipe_gives_a_file_of_ours_that_stock_keras_opens(lap, tmp_pa
     assert autopilot("import", old, "-o", new, *recipe) == 0
     frame, model = decode_frame(road_jpeg()), ModelFile.read(new)
     expected = pytest.approx(frame[60:135, :, 2].mean() / 255 - 0.5, abs=1e-3)
-    assert model.driver(model.card, pytest.fail).steer(frame) == expected
+    assert model.policy(model.card, pytest.fail).predict(frame).steering == expected
     assert float(keras.models.load_model(new)(model.card.transform(frame)[None])[0, 0]) == expected
     assert model.card.speed_mph == 9
     capsys.readouterr()
@@ -94,6 +94,6 @@ def test_dropout_that_is_always_on_and_frozen_layers_stay_so(tmp_path):
     stock, ones = keras.models.load_model(tmp_path / "new.h5"), np.ones((160, 320, 3), np.float32)
     assert np.std(stock(np.stack([ones] * 8))) > 0.01
     assert not stock.trainable_weights
-    predict = ModelFile.read(tmp_path / "new.h5").predictor((said := []).append)
-    assert predict(ones) == predict(ones) == pytest.approx(1, abs=1e-4)
+    run = ModelFile.read(tmp_path / "new.h5").run((said := []).append)
+    assert run(ones)[0].item() == run(ones)[0].item() == pytest.approx(1, abs=1e-4)
     assert ["is paused here" in each for each in said] == [True]

@@ -7,12 +7,12 @@ from unittest import mock
 import pytest
 
 from autopilot.model.files.loading import ModelFile
-from autopilot.model.files.saving import save_model
 from autopilot.preprocessing.errors import InputError
 from autopilot.preprocessing.recordings.reader import read_recording
 from tests.support.bags import write_bag
 from tests.support.commands import SHIPPED_MODEL, Script, autopilot, wait_until
 from tests.support.data import snapshot
+from tests.support.networks import save_model
 
 
 @pytest.fixture

@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 
 from autopilot.model.files.loading import ModelFile
-from autopilot.model.files.saving import save_model
 from tests.support.commands import ROOT, SHIPPED_MODEL, WINDOWS, autopilot
 from tests.support.data import snapshot, write_recording
+from tests.support.networks import save_model
 from tests.support.old_models import write_h5
 
 

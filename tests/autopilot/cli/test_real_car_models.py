@@ -5,18 +5,16 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from autopilot import load, train
 from autopilot.driving.pilot import Cruise, Pilot, Telemetry
 from autopilot.model import adapting
 from autopilot.model.backbones import BACKBONE_PREFIX
 from autopilot.model.files.card import Card
-from autopilot.model.files.loading import ModelFile
-from autopilot.model.files.saving import save_model
 from autopilot.model.networks import build_network
-from autopilot.model.policy import Driver
+from autopilot.model.policy import NetworkPolicy
 from autopilot.model.recipes import RECIPES
 from autopilot.model.runtime.backend import tf
 from autopilot.model.runtime.engine import Engine
-from autopilot.model.training.loop import Training
 from autopilot.preprocessing.frames import decode_frame
 from autopilot.preprocessing.inputs import INPUTS
 from autopilot.preprocessing.recordings.frame_names import stamp_from_ms
@@ -25,12 +23,9 @@ from autopilot.preprocessing.recordings.reader import read_recording
 from tests.support.bags import road_at, wall_packets, write_bag
 from tests.support.commands import SHIPPED_MODEL, autopilot, json_lines
 from tests.support.data import START_MS, road_jpeg
+from tests.support.networks import save_model, trained
 
 DEFAULT = RECIPES["default"]
-
-
-def quietly(training):
-    return training.run(lambda: None, lambda _: None)
 
 
 def test_a_bag_goes_through_extract_train_evaluate_and_export(tmp_path, monkeypatch, capsys):
@@ -68,21 +63,18 @@ def test_each_input_is_learned_where_it_alone_decides_the_steering(tmp_path, cau
         before = now
     (tmp_path / "driving_log.csv").write_text("\n".join(lines))
     (tmp_path / "recording.json").write_text(Manifest.of_real_car(size, INPUTS[1:]).to_json())
-    recordings = [read_recording(tmp_path)]
-    recipe = adapting.for_camera(
-        adapting.with_inputs(DEFAULT, INPUTS), recordings, keep_transform=False
-    )
-    training = Training(
-        recordings, replace(recipe, epochs=1, steps_per_epoch=250, batch_size=16), 0, None
-    )
-    assert quietly(training).epochs[0].validation_mse < np.var(recordings[0].steering) / 10
+    model = train(tmp_path, inputs=INPUTS, epochs=1, steps=250, batch_size=16)
+    variance = np.var(read_recording(tmp_path).steering)
+    assert model.history["epochs"][0]["validation_mse"] < variance / 10
 
 
 def test_the_pilot_feeds_speed_throttle_and_its_own_last_brake():
     seen = []
-    driver = Driver(DEFAULT.transform, lambda _, state: seen.append(state) or 0.0, INPUTS[:4])
+    policy = NetworkPolicy(
+        DEFAULT.transform, lambda _, state: seen.append(state) or np.zeros(1), INPUTS[:4]
+    )
     pilot, telemetry = (
-        Pilot(driver, Cruise(5), lambda: 0),
+        Pilot(policy, Cruise(5), lambda: 0),
         Telemetry(decode_frame(road_jpeg()), 12, throttle=0.3),
     )
     braking = pilot.drive(telemetry).throttle
@@ -125,8 +117,7 @@ def test_the_road_head_learns_the_corridor_and_shows_in_the_overlay(
         == 0
     )
     assert float(capsys.readouterr().out.split("IoU of ")[1][:4]) > 0.6
-    model = ModelFile.read(path)
-    road = model.saliency(model.card)(decode_frame(road_jpeg())).road
+    road = load(path).saliency()(decode_frame(road_jpeg())).road
     assert road[110, 160] > 200
     assert max(road[70, 20], road[70, 300], road[20, 160]) < 128
 
@@ -156,20 +147,20 @@ def test_a_backbone_is_frozen_then_tuned_and_drives_like_any_other(
     weights = made_up_resnet(np.random.default_rng(0))
     monkeypatch.setattr("autopilot.model.networks.download_weights", lambda: weights)
     recipe = replace(adapting.with_backbone(DEFAULT), epochs=epochs, steps_per_epoch=3)
-    network = quietly(Training([read_recording(lap)], recipe, 0, lambda *_: 0)).network
+    network, _ = trained(read_recording(lap), recipe)
     kernel = network.get_layer(f"{BACKBONE_PREFIX}conv1").get_weights()[0]
     assert np.array_equal(kernel, weights["conv1.weight"].transpose(2, 3, 1, 0)) != is_tuned
     card, frame = Card(recipe.transform), decode_frame(road_jpeg())
     save_model(network, card, tmp_path / "m.h5")
-    steering = ModelFile.read(tmp_path / "m.h5").driver(card, pytest.fail).steer(frame)
+    steering = load(tmp_path / "m.h5").policy.predict(frame).steering
     assert steering == pytest.approx(float(network(card.transform(frame)[None])[0, 0]), abs=1e-4)
 
 
 def test_both_exports_steer_as_the_model_does(shipped, tmp_path):
     assert autopilot("export", SHIPPED_MODEL, "-o", tmp_path / "out") == 0
-    image = shipped.transform(decode_frame(road_jpeg(2)))
-    expected = pytest.approx(shipped.predict(image), abs=1e-4)
-    assert Engine((tmp_path / "out" / "model.tflite").read_bytes()).predict(image) == expected
+    image = shipped.transform(frame := decode_frame(road_jpeg(2)))
+    expected = pytest.approx(shipped.steer(frame), abs=1e-4)
+    assert Engine((tmp_path / "out" / "model.tflite").read_bytes())(image)[0].item() == expected
     saved = tf.saved_model.load(str(tmp_path / "out" / "saved_model"))
     assert float(saved.serve(image[None])[0, 0]) == expected
     assert json.loads((tmp_path / "out" / "transform.json").read_text())["transform"]["size"] == [

@@ -4,22 +4,22 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from autopilot import load
 from autopilot.evaluation.open_loop import open_loop_score
 from autopilot.evaluation.verdict import verdict
 from autopilot.model.adapting import for_fine_tuning, with_backbone, with_road_head
 from autopilot.model.files.assuming import COURSE
 from autopilot.model.files.card import Card
 from autopilot.model.files.loading import ModelFile
-from autopilot.model.files.saving import save_model
 from autopilot.model.networks import build_network
-from autopilot.model.policy import Driver
+from autopilot.model.policy import FunctionPolicy
 from autopilot.model.recipes import RECIPES
 from autopilot.model.runtime.backend import keras
-from autopilot.model.training.loop import Training
+from autopilot.model.training.loop import Validation
 from autopilot.preprocessing.recordings.reader import read_recording
-from autopilot.worlds.practice.world import World
 from tests.support.commands import SHIPPED_MODEL, WINDOWS, Script, Server, autopilot, json_lines
 from tests.support.data import snapshot, write_recording
+from tests.support.networks import save_model, trained
 from tests.support.old_models import lambda_config, layer, mean_model
 from tests.support.practice import drive_in_process
 
@@ -45,8 +45,7 @@ def test_an_untrained_model_fails_that_same_lap(tmp_path):
     keras.utils.set_random_seed(0)
     card = Card(DEFAULT.transform)
     save_model(build_network(DEFAULT), card, tmp_path / "m.h5")
-    driver = ModelFile.read(tmp_path / "m.h5").driver(card, pytest.fail)
-    assert drive_in_process(World(0, "lake", 12.5), driver).departures > 3
+    assert drive_in_process(load(tmp_path / "m.h5").policy, 12.5).departures > 3
 
 
 @pytest.mark.parametrize(("name", "parameters"), [("nvidia", 252_219), ("baseline", 1_595_511)])
@@ -59,8 +58,7 @@ def test_one_seed_gives_one_model(lap, name):
     recipe = replace(RECIPES[name], epochs=1, steps_per_epoch=3, batch_size=16)
 
     def weights(seed):
-        training = Training([read_recording(lap)], recipe, seed, lambda *_: 0)
-        return training.run(lambda: None, lambda _: None).network.get_weights()
+        return trained(read_recording(lap), recipe, seed)[0].get_weights()
 
     first = weights(7)
     assert all(map(np.array_equal, first, weights(7)))
@@ -70,13 +68,13 @@ def test_one_seed_gives_one_model(lap, name):
 def test_the_checkpoint_that_drives_best_is_kept_and_a_tie_goes_to_the_later(lap):
     recording, costs, steering = read_recording(lap), iter([1, 1, 3]), []
 
-    def cost(driver, _):
-        steering.append(driver.steer(recording.frame(0)))
-        return next(costs)
+    def validate(policy):
+        steering.append(policy.predict(recording.frame(0)).steering)
+        return Validation(mse=-len(steering), departures=next(costs))
 
     recipe = replace(DEFAULT, epochs=3, steps_per_epoch=10)
-    outcome = Training([recording], recipe, 0, cost).run(lambda: None, lambda _: None)
-    kept = float(outcome.network(recipe.transform(recording.frame(0))[None])[0, 0])
+    network, outcome = trained(recording, recipe, 0, validate)
+    kept = float(network(recipe.transform(recording.frame(0))[None])[0, 0])
     assert outcome.chosen_epoch == 2
     assert abs(kept - steering[1]) < 1e-5 < abs(kept - steering[2])
 
@@ -129,14 +127,14 @@ def test_no_departures_are_claimed_without_the_driving_to_show_it(
 
 def test_fine_tuning_teaches_an_old_model_and_records_how(lap, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("autopilot.cli.train.closed_loop_cost", lambda *_: 0)  # The epoch wins.
+    monkeypatch.setattr(Validation, "cost", 0)  # The epoch wins.
     scale = layer("Lambda", "l", **lambda_config("scale"))
     old = mean_model(tmp_path / "old.h5", [scale], COURSE.input_shape, weights=(0, 2, 2))
     assert autopilot("train", "--tracks", lap, "--from", old, "--epochs", 1, "-o", "new.h5") == 0
     before, after = ModelFile.read(old), ModelFile.read(tmp_path / "new.h5")
     card, recording = after.card, read_recording(lap, slice(None, None, 10))
     errors = [
-        open_loop_score(each.driver(card, print), [recording]).mse for each in (before, after)
+        open_loop_score(each.policy(card, print), [recording]).mse for each in (before, after)
     ]
     assert errors[1] < 0.99 * errors[0]
     assert len(card.history["epochs"]) == 1
@@ -160,18 +158,18 @@ def test_a_wholly_frozen_model_is_refused_and_not_called_tuned(lap, tmp_path, mo
 def test_our_own_models_are_fine_tuned_as_they_were_trained(own):
     recipe = for_fine_tuning(Card(own.transform), has_road_head=True)
     assert recipe.augmentation == with_road_head(own).augmentation
-    assert (recipe.bend_boost, recipe.optimiser) == (own.bend_boost, own.optimiser)
+    assert (recipe.bend_gain, recipe.optimiser) == (own.bend_gain, own.optimiser)
     assert recipe.learning_rate < own.learning_rate
 
 
 def test_constant_and_wrong_way_steering_are_warned_of(lap, shipped):
-    def last_line(predict):
-        return verdict(Driver(shipped.transform, predict), [read_recording(lap, slice(150))])[-1]
+    def last_line(steer):
+        return verdict(FunctionPolicy(steer), [read_recording(lap, slice(150))])[-1]
 
     assert "constant +0.10" in last_line(lambda _: 0.1)
-    assert "wrong way" in last_line(lambda image: -shipped.predict(image))
-    assert "not clearly better" in last_line(lambda image: shipped.predict(image) / 10)
-    assert "Warning" not in last_line(shipped.predict)
+    assert "wrong way" in last_line(lambda frame: -shipped.steer(frame))
+    assert "not clearly better" in last_line(lambda frame: shipped.steer(frame) / 10)
+    assert "Warning" not in last_line(shipped.steer)
 
 
 @pytest.mark.parametrize(

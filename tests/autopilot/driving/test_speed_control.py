@@ -5,9 +5,8 @@ import pytest
 
 from autopilot.driving.pilot import Cruise, Pilot, Telemetry
 from autopilot.driving.speed_control import SpeedController
-from autopilot.model.policy import Driver
+from autopilot.model.policy import FunctionPolicy
 from autopilot.preprocessing.geometry.car import MPS_PER_MPH, PHYSICS_STEP_S
-from autopilot.preprocessing.transform import Transform
 from autopilot.worlds.practice.vehicle import Vehicle
 
 
@@ -93,7 +92,7 @@ def test_it_backs_off_a_wall_and_has_not_wound_up_meanwhile():
 
 def test_the_pilot_slows_in_bends():
     def command(steering):
-        pilot = Pilot(Driver(Transform(), lambda _: steering), Cruise(9), clock=lambda: 0)
+        pilot = Pilot(FunctionPolicy(lambda _: steering), Cruise(9), clock=lambda: 0)
         return pilot.drive(Telemetry(np.zeros((160, 320, 3), np.uint8), 8.0))
 
     assert command(0).target_mps == 9

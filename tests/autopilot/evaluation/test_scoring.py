@@ -1,14 +1,15 @@
 import numpy as np
 import pytest
 
-from autopilot.evaluation.conditions import Conditions, Lighting
-from autopilot.evaluation.scoring import score, score_always_straight, warp_affinity
-from autopilot.model.policy import Driver
+from autopilot import evaluate
+from autopilot.evaluation.perturbations import Conditions, Lighting
+from autopilot.evaluation.scoring import score_always_straight, warp_affinity
+from autopilot.model.policy import FunctionPolicy
 from autopilot.preprocessing.errors import InputError
 from autopilot.preprocessing.geometry.camera import SIMULATOR_CAMERA
 from autopilot.preprocessing.recordings.reader import read_recording
-from autopilot.preprocessing.transform import Transform
 from autopilot.worlds.replay import Replay
+from autopilot.worlds.warped_views import WarpedViews
 from tests.support.commands import SAMPLES, SHIPPED_MODEL, autopilot, json_lines
 from tests.support.data import write_recording
 
@@ -17,7 +18,7 @@ LAKE = pytest.param(SAMPLES / "lake", marks=pytest.mark.samples)
 
 def echo(recording):
     steering = iter(recording.steering[recording.moving_forward])
-    return Driver(Transform(), lambda _: next(steering))
+    return FunctionPolicy(lambda _: next(steering))
 
 
 @pytest.mark.parametrize("track", [None, LAKE])
@@ -25,8 +26,8 @@ def test_the_recorded_steering_never_leaves_the_path_unless_it_is_late(lap, trac
     recording = read_recording(track or lap)
 
     def widest_m(delay_s):
-        moments = Replay(recording, Conditions(delay_s=delay_s)).drive(echo(recording))
-        return max(abs(moment.offset_m) for moment in moments)
+        steps = Replay(recording, WarpedViews(recording), delay_s).drive(echo(recording))
+        return max(abs(step.truth.offset_m) for step in steps)
 
     assert widest_m(0) < 1e-6
     assert widest_m(0.25) > 1
@@ -64,10 +65,10 @@ def test_the_shipped_model_drives_real_frames(capsys, options):
 def test_gaps_standstill_and_missing_side_cameras_are_coped_with(tmp_path, shipped):
     write_recording(tmp_path, ["0,0,0,0"] * 10 + ["0,1,0,10"] * 40, row="{0},,,{3}")
     recording = read_recording(tmp_path)
-    result = score(shipped, recording.take([*range(20), *range(40, 50)]), Conditions())
+    (result,) = evaluate(shipped, recording.take([*range(20), *range(40, 50)]))
     assert (result.seconds, result.warp_affinity) == (pytest.approx(1.8), None)
     with pytest.raises(InputError, match="never drives forward"):
-        score(shipped, recording.take(slice(10)), Conditions())
+        evaluate(shipped, recording.take(slice(10)))
 
 
 def test_affinity_tells_a_reader_of_warp_marks_from_an_honest_driver(lap, shipped):
@@ -76,8 +77,8 @@ def test_affinity_tells_a_reader_of_warp_marks_from_an_honest_driver(lap, shippe
         return float(detail[:, -25:].mean() - detail[:, :25].mean()) / 5
 
     recording = read_recording(lap, slice(60))
-    assert warp_affinity(Driver(Transform(), by_the_smears), recording) > 0.7
-    assert abs(warp_affinity(shipped, recording)) < 0.15
+    assert warp_affinity(FunctionPolicy(by_the_smears), recording) > 0.7
+    assert abs(warp_affinity(shipped.policy, recording)) < 0.15
 
 
 def test_shadow_bands_are_as_deep_and_wide_as_stated_and_move():

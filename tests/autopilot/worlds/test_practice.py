@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
+from autopilot.driving.pilot import Cruise
 from autopilot.preprocessing.geometry.car import MPS_PER_MPH
 from autopilot.preprocessing.recordings.reader import read_recording
+from autopilot.simulating import record_laps
 from autopilot.worlds.practice.circuit import STEP_M, make_circuit
-from autopilot.worlds.practice.demonstrator import record_laps
 from autopilot.worlds.practice.looks import LOOKS
 from autopilot.worlds.practice.vehicle import Vehicle
-from autopilot.worlds.practice.world import World
 from tests.support.practice import drive_in_process
 
 
@@ -53,7 +53,7 @@ def test_a_latched_brake_beats_the_throttle_of_a_moving_car(slope):
 
 @pytest.mark.parametrize(("seed", "look"), list(enumerate(LOOKS)))
 def test_the_shipped_model_laps_every_look_at_top_speed_with_delay(shipped, seed, look):
-    result = drive_in_process(World(seed, look, 30 * MPS_PER_MPH, delay_s=0.1), shipped)
+    result = drive_in_process(shipped.policy, 30 * MPS_PER_MPH, seed, look, delay_s=0.1)
     assert (result.departures, len(result.lap_times_s)) == (0, 1)
 
 
@@ -62,7 +62,7 @@ def test_a_recording_has_three_cameras_recoveries_and_a_path_that_closes(lap, tm
     route = clean.route(clean.stretches[0])
     assert clean.has_camera.all()
     assert np.hypot(route.right_m[-1], route.ahead_m[-1]) < 0.02 * route.distance_m[-1]
-    result = record_laps(World(5, "dusk", 9.0), tmp_path, laps=0.6, seed=1)
+    result = record_laps(tmp_path, 5, "dusk", Cruise(9.0), laps=0.6)
     assert len(read_recording(tmp_path).stretches) > 2
     assert result.departures == 0
     assert result.largest_offset_m > 1.2

@@ -7,10 +7,11 @@ import h5py
 import numpy as np
 import pytest
 
+from autopilot import Model, load
 from autopilot.model.files.assuming import COURSE, RAW_FRAME
 from autopilot.model.files.card import Card
 from autopilot.model.files.loading import ModelFile
-from autopilot.model.files.saving import save_model
+from autopilot.model.files.saving import stored
 from autopilot.model.runtime.backend import keras, tf
 from autopilot.model.runtime.engine import ConversionError
 from autopilot.preprocessing.errors import InputError
@@ -18,6 +19,7 @@ from autopilot.preprocessing.frames import decode_frame
 from autopilot.preprocessing.transform import Transform
 from tests.support.commands import SHIPPED_MODEL
 from tests.support.data import road_jpeg
+from tests.support.networks import save_model
 from tests.support.old_models import lambda_config, layer, mean_model, sequential, write_h5
 
 RNG = np.random.default_rng(0)
@@ -157,7 +159,7 @@ YUV = Transform(rows=(60, 135), size=(200, 66), interpolation="bilinear", colour
         ([rescaling("r", 1.0, 0.0)], "2.4.0", COURSE),
         ([SIGNED], "2.2.4", YUV),
         ([SIGNED], "1.2.1", replace(YUV, colour="old-yuv")),
-        ([rescaling("r", 1 / 255, -0.5), rescaling("s", 2.0, 0.0)], "3.9.2", YUV),
+        ([rescaling("r", 1 / 255, -0.5), rescaling("s", 2.0, 0.0)], "2.15.0", YUV),
     ],
 )
 def test_other_peoples_models_get_the_usual_recipe_and_it_is_said(
@@ -180,7 +182,7 @@ def test_the_cache_follows_the_content_and_is_rebuilt_when_damaged(tmp_path, mon
 
     def steering(weight):
         path = mean_model(tmp_path / "m.h5", shape=IMAGE.shape, weights=(weight, 0, 0))
-        return ModelFile.read(path).predictor(pytest.fail)(np.ones_like(IMAGE))
+        return ModelFile.read(path).run(pytest.fail)(np.ones_like(IMAGE))[0].item()
 
     assert (steering(1), steering(2)) == pytest.approx((1, 2))
     first, second = Path(os.environ["AUTOPILOT_CACHE"]).iterdir()
@@ -198,17 +200,18 @@ def test_a_network_that_cannot_be_converted_runs_on_keras_with_a_notice(tmp_path
         ModelFile.read(mean_model(tmp_path / "m.h5", shape=IMAGE.shape, weights=(7, 0, 0))),
         [],
     )
-    assert model.predictor(said.append)(np.ones_like(IMAGE)) == pytest.approx(7)
+    assert model.run(said.append)(np.ones_like(IMAGE))[0].item() == pytest.approx(7)
     assert "runs on Keras" in said[0]
 
 
 def test_a_converters_passing_failure_is_not_remembered_as_no_saliency(tmp_path, monkeypatch):
     monkeypatch.setenv("AUTOPILOT_CACHE", str(tmp_path))
-    model = ModelFile.read(SHIPPED_MODEL)
+    model = load(SHIPPED_MODEL)
+    assert model.policy
     with monkeypatch.context() as failing:
         failing.setattr(tf.lite, "TFLiteConverter", None)
-        assert model.saliency(model.card) is None
-    assert model.saliency(model.card)(decode_frame(road_jpeg())).salient.max() > 200
+        assert model.saliency() is None
+    assert model.saliency()(decode_frame(road_jpeg())).salient.max() > 200
 
 
 def test_saving_keeps_every_earlier_model_and_a_failure_changes_nothing(tmp_path, monkeypatch):
@@ -221,13 +224,14 @@ def test_saving_keeps_every_earlier_model_and_a_failure_changes_nothing(tmp_path
     assert ModelFile.read(path).card == model.card
     before = {each: each.read_bytes() for each in tmp_path.iterdir()}
 
-    def fill_the_disk(scratch):
+    def fill_the_disk(scratch, _):
         scratch.write_text("half")
         raise OSError("No space left on device")
 
-    monkeypatch.setattr(network, "save", fill_the_disk)
+    filled = Model("made", stored(network, model.card), model.card)
+    monkeypatch.setattr(Path, "write_bytes", fill_the_disk)
     with pytest.raises(InputError, match="No space"):
-        save_model(network, model.card, path)
+        next(filled.write(path))
     assert {each: each.read_bytes() for each in tmp_path.iterdir()} == before
 
 
@@ -249,6 +253,6 @@ def test_saliency_lands_on_what_excites_the_network_through_both_crops(tmp_path)
     save_model(network, card, tmp_path / "m.h5")
     frame = np.zeros((160, 320, 3), np.uint8)
     frame[100:110, 230:240] = frame[10:20, 50:60] = 255
-    mask = ModelFile.read(tmp_path / "m.h5").saliency(card)(frame).salient
+    mask = load(tmp_path / "m.h5").saliency()(frame).salient
     assert np.argwhere(mask > 128).mean(axis=0) == pytest.approx((105, 235), abs=3)
     assert not mask[:60].any()

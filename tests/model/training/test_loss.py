@@ -4,17 +4,17 @@ import numpy as np
 import pytest
 
 from autopilot.model.recipes import RECIPES
-from autopilot.model.training.loss import steering_error_and_loss
+from autopilot.model.training.loss import steering_error_and_loss, with_gain
 
 
 @pytest.mark.parametrize(
-    ("label", "unboosted", "best_output"), [(0.5, 0, 1.0), (-0.5, -0.25, -0.625), (0.5, 0.5, 0.5)]
+    ("label", "feedforward", "best_output"), [(0.5, 0, 1.0), (-0.5, -0.25, -0.625), (0.5, 0.5, 0.5)]
 )
-def test_the_best_output_boosts_all_but_the_unboosted_part(label, unboosted, best_output):
-    recipe = replace(RECIPES["default"], bend_boost=2)
-    labels, unboosted = np.float32([label]), np.float32([unboosted])
+def test_the_best_output_has_the_gain_on_all_but_the_feedforward(label, feedforward, best_output):
+    recipe = replace(RECIPES["default"], bend_gain=2)
+    labels, feedforward = np.float32([label]), np.float32([feedforward])
     outputs = np.linspace(-1.5, 1.5, 25, dtype=np.float32)
     losses = [
-        steering_error_and_loss(recipe, each, labels, None, 0, unboosted)[1] for each in outputs
+        steering_error_and_loss(recipe, each, 0, labels, None, feedforward)[1] for each in outputs
     ]
-    assert outputs[np.argmin(losses)] == best_output
+    assert outputs[np.argmin(losses)] == best_output == with_gain(labels, feedforward, 2)

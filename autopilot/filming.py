@@ -2,17 +2,18 @@
 
 import math
 import os
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from autopilot.model.policy import Driver, within_lock
+from autopilot.messages import say
+from autopilot.model.policy import NetworkPolicy, within_lock
 from autopilot.model.saliency import Saliency
+from autopilot.models import Model
 from autopilot.preprocessing.arrays import Pixels
 from autopilot.preprocessing.errors import InputError
-from autopilot.preprocessing.frames import FrameError, decode_frame, jpeg_size
+from autopilot.preprocessing.frames import FrameError, decode_frame, jpeg_size, opencv_on_one_thread
 from autopilot.preprocessing.geometry.camera import Side
 from autopilot.preprocessing.geometry.car import MPS_PER_MPH
 from autopilot.preprocessing.outputs import (
@@ -25,6 +26,7 @@ from autopilot.preprocessing.outputs import (
 from autopilot.preprocessing.recordings.driving_log import LOG_NAME
 from autopilot.preprocessing.recordings.frame_names import ms_from_name
 from autopilot.preprocessing.recordings.locate import RECORDINGS
+from autopilot.preprocessing.recordings.manifest import Manifest
 from autopilot.preprocessing.recordings.reader import read_recording
 from autopilot.preprocessing.recordings.storage import Folder, Storage
 from autopilot.preprocessing.transform import MAX_SIDE_PX
@@ -37,8 +39,8 @@ _SHORTEST_OVERLAY_STEP_S = 0.025
 
 
 @dataclass(frozen=True)
-class Overlaid:
-    driver: Driver
+class _Overlaid:
+    policy: NetworkPolicy
     saliency: Saliency | None
 
 
@@ -49,13 +51,16 @@ class _Shot:
     speed_mps: float | None = None
 
 
+@opencv_on_one_thread()  # The encoder needs the other cores.
 def write_lap_video(
-    folder: Path,
-    fps: float | None = None,
-    overlaid: Overlaid | None = None,
-    say: Callable[[str], None] = print,
-    target: Path | None = None,
+    folder: Path, fps: float | None = None, model: Model | None = None, target: Path | None = None
 ) -> Output:
+    """With a model, the steering, the path and that model's saliency are drawn on the frames."""
+    overlaid = None
+    if model:
+        model.card.check_fits(Manifest(), "the overlay")
+        say(f"Showing what {model.name} looks at.")
+        overlaid = _Overlaid(model.policy, model.saliency())
     if not folder.exists() and (RECORDINGS / folder).exists():
         folder = RECORDINGS / folder
     storage, shots = _find_shots(folder)
@@ -120,10 +125,10 @@ def _read_frame(storage: Storage, name: str) -> Pixels:
     return decode_frame(jpeg)
 
 
-def _annotated(frame: Pixels, shot: _Shot, overlaid: Overlaid) -> Pixels:
-    if frame.shape[1::-1] != overlaid.driver.transform.frame_size:
+def _annotated(frame: Pixels, shot: _Shot, overlaid: _Overlaid) -> Pixels:
+    if frame.shape[1::-1] != overlaid.policy.transform.frame_size:
         raise FrameError("is not the size that the model takes")
-    steering = overlaid.driver.steer(frame) if shot.steering is None else shot.steering
+    steering = overlaid.policy.predict(frame).steering if shot.steering is None else shot.steering
     caption = "" if shot.speed_mps is None else f"{shot.speed_mps / MPS_PER_MPH:.1f} mph"
     saliency = overlaid.saliency(frame) if overlaid.saliency else None
     return annotate(frame, float(within_lock(steering)), caption, saliency)

@@ -1,0 +1,228 @@
+"""Trains a model: ours, a published recipe's, or the user's own network."""
+
+import os
+import time
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from tqdm import tqdm
+
+from autopilot import __version__
+from autopilot.drivers import as_model
+from autopilot.evaluation.open_loop import open_loop_score
+from autopilot.evaluation.scoring import can_judge, drive_through, straight_departures
+from autopilot.evaluation.verdict import judge_of
+from autopilot.messages import say
+from autopilot.model import adapting
+from autopilot.model.files.card import Card
+from autopilot.model.options import Options
+from autopilot.model.policy import ROAD, Policy
+from autopilot.model.recipes import Recipe
+from autopilot.model.training.data import TrainingData
+from autopilot.model.training.threads import share_cores
+from autopilot.model.user_code import BUILT_IN, Source, running
+from autopilot.models import Model
+from autopilot.preprocessing.errors import InputError
+from autopilot.preprocessing.frames import opencv_on_one_thread
+from autopilot.preprocessing.recordings.recording import Recording
+from autopilot.tracks import AnyPath, Tracks, open_tracks
+
+if TYPE_CHECKING:
+    from autopilot.model.training.loop import Epoch, Outcome
+
+Network = Callable[..., Any] | AnyPath
+
+
+@opencv_on_one_thread()
+def train(
+    tracks: Tracks,
+    network: Network | None = None,
+    *,
+    epochs: int | None = None,
+    seed: int = 0,
+    crop: tuple[int | None, int | None] | None = None,
+    size: tuple[int, int] | None = None,
+    colour: str | None = None,
+    scaling: str | None = None,
+    learning_rate: float | None = None,
+    batch_size: int | None = None,
+    steps: int | None = None,
+    optimiser: str | None = None,
+    without: str | Sequence[str] = (),
+    recipe: str = "default",
+    start: Model | AnyPath | None = None,
+    inputs: Sequence[str] | None = None,
+    backbone: str | None = None,
+    segment: bool = False,
+) -> Model:
+    """Train a network to steer. Interrupting it keeps the best epoch so far.
+
+    Args:
+        tracks: One or several: names, paths, "practice", or what `read` returned.
+        network: A function that takes (height, width, channels) and returns any Keras model with
+            one output. Or such a model, or "model.py:function", or "pilotnet". Default: ours.
+        epochs: Default: 5.
+        seed: One seed gives one model on one machine.
+        crop: The frame's rows to keep. Default: (38, 134).
+        size: Width and height of the network's input. Default: the first of (80, 32), (200, 66)
+            and the whole frame that the network can take.
+        colour: "rgb" (the default), "yuv", "hsv", "gray" and others.
+        scaling: "local-contrast" (the default), "standardise", "unit" (x / 255), "half", "signed"
+            or "none", which is the default for a network that scales the pixels itself.
+        learning_rate: At its peak. Default: 0.004, or 0.001 with Adam.
+        batch_size: Default: 64.
+        steps: In an epoch. Default: 1,000, or 300 for large inputs.
+        optimiser: "muon" (the default) or "adam".
+        without: Parts of the recipe to turn off: "balancing", "side-cameras", "flip",
+            "viewpoints", "bends", "hills", "repainting", "colour", "shadows", "smear",
+            "consistency", "gain", or "all".
+        recipe: "default", or a published one: "nvidia", "baseline", "normalized", "side-cameras".
+        start: A model, or its path, to fine-tune a copy of.
+        inputs: Any of "image", "speed", "throttle", "brake" and "lidar".
+        backbone: "resnet18" starts our network from ImageNet's weights.
+        segment: Whether our network also learns to mark the road ahead.
+
+    Returns:
+        The model, at the epoch that drove best on held-out rows. Nothing is written until you
+        call its `save`.
+    """
+    started_s = time.perf_counter()
+    options = Options(
+        recipe, inputs, backbone, segment, crop, size, colour, scaling,
+        epochs, steps, batch_size, learning_rate, optimiser, without,
+    )  # fmt: skip
+    if network is not None and (start or options.changes_network):
+        raise InputError("--network cannot go with --from, --backbone or --segment.")
+    is_file = isinstance(network, str | os.PathLike) and network != BUILT_IN
+    source = Source.of(str(network)) if is_file else None
+    first = None if start is None else as_model(start, say)
+    recordings = open_tracks(tracks, for_training=True)
+    plan, card = _plan(options, first, recordings)
+    if network is None:
+        share_cores(plan)
+    # Imported only now, so that bad input is refused without waiting for TensorFlow.
+    from autopilot.model.files.saving import stored
+    from autopilot.model.networks import build_network
+    from autopilot.model.runtime.backend import keras
+
+    keras.utils.set_random_seed(seed)
+    with ExitStack() as stack:
+        if network is None:
+            learner = first.file.network() if first else build_network(plan)
+        else:
+            build = stack.enter_context(running(source)) if source else network
+            learner, plan, card = _own_network(build, plan, card, options)
+        data = TrainingData(recordings, plan := options.tuned(plan), seed)
+        straight = straight_departures(data.validation) if plan.closed_loop else None
+        outcome = _fit(learner, data, plan, straight, start_competes=first is not None)
+    own_name = str(source) if source else _name_of(network)
+    history = history_of(recordings, plan, seed) | {
+        "recipe": f"from {Path(first.name).name}" if first else recipe,
+        **({"network": own_name} if own_name else {}),
+        **asdict(outcome),
+        "straight_departures": straight,
+        "seconds": round(time.perf_counter() - started_s),
+    }
+    card = replace(card, history=history)
+    judge = judge_of(recordings, data.validation, plan)
+    return Model(own_name or recipe, stored(learner, card), card, learner, judge)
+
+
+def history_of(recordings: Sequence[Recording], recipe: Recipe, seed: int) -> dict[str, Any]:
+    """Only the last part of each path is kept: model files get shared, and paths name people."""
+    tracks = [{"name": Path(each.name).name, "rows": len(each)} for each in recordings]
+    return {"autopilot": __version__, "settings": asdict(recipe), "seed": seed, "tracks": tracks}
+
+
+def _name_of(network: Network | None) -> str | None:
+    if network is None or isinstance(network, str):
+        return network
+    return str(getattr(network, "__name__", None) or getattr(network, "name", "network"))
+
+
+def _plan(
+    options: Options, first: Model | None, recordings: Sequence[Recording]
+) -> tuple[Recipe, Card]:
+    if first:
+        card, has_road_head = first.card, ROAD in first.file.outline.further_outputs
+        recipe = options.for_fine_tuning(card, recordings, has_road_head=has_road_head)
+        say(f"Fine-tuning {first.name} on {_what_it_learns_from(options.tuned(recipe))}.")
+    else:
+        recipe = options.for_new_network(recordings)
+        card = Card.for_frames_of(recordings[0].manifest, recipe.transform, recipe.inputs)
+    for recording in recordings:
+        card.check_fits(recording.manifest, recording.name)
+        duration = f", {recording.driving_s:.0f} s" if recording.on_path.all() else ""
+        say(f"{recording.name}: {len(recording):,} rows{duration}.")
+        if recording.manifest.driver == "model":
+            say(f"{recording.name} is a model's driving; its mistakes will be learned too.")
+    return recipe, card
+
+
+def _what_it_learns_from(recipe: Recipe) -> str:
+    if recipe.augmentation.viewpoints:
+        return "synthesised viewpoints, labelled by the driver's path, as our own models are"
+    return "the recorded frames and steering"
+
+
+def _own_network(
+    build: Any, recipe: Recipe, card: Card, options: Options
+) -> tuple[Any, Recipe, Card]:
+    from autopilot.model.files.saving import check_storable
+    from autopilot.model.networks import pilotnet
+    from autopilot.model.own_network import build_own, check_ends
+
+    network, transform = build_own(
+        pilotnet if build == BUILT_IN else build, recipe.transform, options
+    )
+    check_ends(network, recipe.inputs)
+    check_storable(network, card := replace(card, transform=transform))
+    say(f"The network has {network.count_params():,} weights, and gets {transform.describe()}.")
+    return network, adapting.with_transform(replace(recipe, architecture=None), transform), card
+
+
+def _fit(
+    network: Any, data: TrainingData, recipe: Recipe, straight: int | None, *, start_competes: bool
+) -> "Outcome":
+    from autopilot.model.training.loop import Training, Validation
+
+    def validate(policy: Policy) -> Validation:
+        mse = open_loop_score(policy, data.validation).mse
+        if not recipe.closed_loop:
+            return Validation(mse)
+        return Validation(mse, drive_through(policy, data.validation).departures)
+
+    training = Training(
+        network, data.batches, recipe, data.steps_per_epoch, validate, start_competes
+    )
+    started_s = time.perf_counter()
+    with tqdm(
+        total=data.steps_per_epoch * recipe.epochs,
+        bar_format="Training {percentage:3.0f}% |{bar}| {elapsed} gone, {remaining} left",
+        smoothing=0,
+        leave=False,
+        disable=None,
+    ) as bar:
+
+        def on_epoch(epoch: "Epoch") -> None:
+            left_s = (time.perf_counter() - started_s) * (recipe.epochs / epoch.number - 1)
+            driving = f", {epoch.departures} departures" if can_judge(straight or 0) else ""
+            bar.write(
+                f"Epoch {epoch.number}/{recipe.epochs}: training MSE {epoch.training_mse:.3g}, "
+                f"validation MSE {epoch.validation_mse:.3g}{driving}; about {left_s:.0f} s left"
+            )
+
+        try:
+            outcome = training.run(on_step=bar.update, on_epoch=on_epoch)
+        except KeyboardInterrupt:
+            bar.close()
+            say("No epoch was finished, so nothing was written.")
+            raise
+    if not outcome.chosen_epoch:
+        say("No epoch did as well as the model that it began with, so those weights are kept.")
+    if outcome.interrupted:
+        say("Stopped early; keeping the best model so far.")
+    return outcome

@@ -1,0 +1,20 @@
+"""Live Keras networks as model files, and as the training loop takes them."""
+
+from autopilot import Model
+from autopilot.model.files.saving import stored
+from autopilot.model.networks import build_network
+from autopilot.model.runtime.backend import keras
+from autopilot.model.training.data import TrainingData
+from autopilot.model.training.loop import Training, Validation
+
+
+def save_model(network, card, path):
+    return next(Model("made", stored(network, card), card).write(path))
+
+
+def trained(recording, recipe, seed=0, validate=lambda _: Validation(0), network=None):
+    """The network, and the outcome."""
+    keras.utils.set_random_seed(seed)
+    network, data = network or build_network(recipe), TrainingData([recording], recipe, seed)
+    training = Training(network, data.batches, recipe, data.steps_per_epoch, validate)
+    return network, training.run(lambda: None, lambda _: None)
