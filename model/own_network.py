@@ -10,6 +10,7 @@ import numpy as np
 from autopilot.model.files.flattening import flattened
 from autopilot.model.options import Options
 from autopilot.model.runtime.backend import keras
+from autopilot.model.runtime.conversion import probes_for, run_once
 from autopilot.model.runtime.graph import main_path, pixel_range
 from autopilot.model.user_code import blaming_user_code
 from autopilot.preprocessing.errors import InputError
@@ -84,6 +85,7 @@ def _built(build: Callable[..., Any], shape: tuple[int, int, int]) -> keras.Mode
     network = as_functional(network, shape)
     if any(0 in link.result.shape for link in main_path(network)[1]):
         raise ValueError("its layers leave nothing of the image")
+    run_once(network, *probes_for(network))  # Some mistakes show only on real numbers.
     return network
 
 

@@ -20,6 +20,7 @@ from autopilot.preprocessing.transform import (
 )
 
 ops, layers = keras.ops, keras.layers
+_FINENESS = 4096
 
 
 def transformed(frame: Any, transform: Transform) -> Any:
@@ -30,15 +31,19 @@ def transformed(frame: Any, transform: Transform) -> Any:
     if transform.blur_px:
         image = _as_bytes(_filtered(image, transform.blur))
     if transform.size != transform.crop_size:
-        image = _as_bytes(_filtered(image, transform.resize))
+        is_halving = np.array_equal(np.divide(transform.crop_size, transform.size), (2, 2))
+        is_whole = transform.interpolation != "area" or is_halving
+        image = _as_bytes(_filtered(image, transform.resize), halves_go_up=is_whole)
     if not transform.colour_first:
         image = _converted(image, transform.colour)
     return _scaled(image, transform.scaling)
 
 
-def _as_bytes(image: Any) -> Any:
-    # The nudge sends halves upward, as OpenCV's whole-number arithmetic mostly does.
-    return ops.clip(ops.round(image + 1e-3), 0, 255)
+def _as_bytes(image: Any, *, halves_go_up: bool = True) -> Any:
+    """OpenCV's whole-number arithmetic sends halves upward, and its other to the even side."""
+    # Either way a half must be known for one, though float32 leaves it a little off.
+    settled = image + 1 / _FINENESS if halves_go_up else ops.round(image * _FINENESS) / _FINENESS
+    return ops.clip(ops.round(settled), 0, 255)
 
 
 def _filtered(image: Any, operation: Callable[[Floats], Floats]) -> Any:
@@ -66,7 +71,7 @@ def _by_hue(image: Any, *, is_hsv: bool) -> Any:
     high, low = ops.max(image, axis=-1), ops.min(image, axis=-1)
     if is_hsv:
         saturation = 255 * (high - low) / ops.maximum(high, 1.0)
-        return ops.stack([ops.mod(ops.round(hue + 1e-3), 180.0), saturation, high], axis=-1)
+        return ops.stack([ops.mod(_as_bytes(hue), 180.0), saturation, high], axis=-1)
     saturation = 255 * (high - low) / ops.maximum(255 - ops.abs(high + low - 255), 1.0)
     return ops.stack([ops.round(hue), ops.round((high + low) / 2), saturation], axis=-1)
 

@@ -14,6 +14,7 @@ from autopilot.model.runtime.graph import all_layers, one_or_all
 from autopilot.model.runtime.native_logs import native_logs_hidden
 from autopilot.model.runtime.noise import STRENGTH_OF_NOISE
 from autopilot.preprocessing.arrays import Floats
+from autopilot.preprocessing.errors import InputError, in_one_line
 
 _TOLERANCE = 1e-4
 
@@ -59,6 +60,10 @@ def on_keras(network: keras.Model) -> Run:
         return [each[0] for each in tf.nest.flatten(outputs)]
 
     compiled = tf.function(call, autograph=False)
+    try:
+        compiled(*probes_for(network))
+    except Exception as error:  # Keras meets impossible settings with errors of every kind.
+        raise InputError(f"Keras cannot run the network: {in_one_line(error)}") from error
     return lambda *inputs: list(map(np.asarray, compiled(*inputs)))
 
 

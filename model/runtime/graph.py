@@ -1,5 +1,6 @@
 """Walks a live Keras network, whatever it is nested in."""
 
+import inspect
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -30,17 +31,26 @@ def taking_images(network: keras.Model) -> keras.Model:
     return keras.Model(image, network(keras.layers.Reshape(shape)(image)))
 
 
+def is_graph(part: object) -> bool:
+    """A model that is only its layers, and has no code of its own."""
+    return isinstance(part, keras.Sequential | keras.Function)
+
+
+def minds_training(operation: Any) -> bool:
+    return "training" in inspect.signature(operation.call).parameters
+
+
 def retrace(network: keras.Model, apply: Apply) -> tuple[list[Any], list[Any]]:
     """New inputs and outputs, with `apply` called in place of each layer, in nested models too."""
 
     def call(part: Any, *arguments: Any, **keywords: Any) -> Any:
-        if not isinstance(part, keras.Sequential | keras.Function):
+        if not is_graph(part):
             return apply(part, *arguments, **keywords)
         # As in base(x, training=False), which keeps a pretrained part's statistics.
         mode = {} if keywords.get("training") is None else {"training": keywords["training"]}
 
         def call_inner(inner: Any, *arguments: Any, **keywords: Any) -> Any:
-            passed = mode if isinstance(inner, keras.Layer) else {}
+            passed = mode if minds_training(inner) else {}
             return call(inner, *arguments, **passed | keywords)
 
         tensors = arguments[0] if arguments else keywords["inputs"]

@@ -147,7 +147,7 @@ class Training:
             labels = batch.pairs, batch.steering, batch.corridor, batch.feedforward
             try:
                 return float(compiled(one_or_all(list(batch.inputs)), *labels))
-            except (tf.errors.OpError, LookupError, TypeError, ValueError) as error:
+            except (tf.errors.OpError, LookupError, RuntimeError, TypeError, ValueError) as error:
                 raise InputError(
                     f"TensorFlow cannot train this network: {in_one_line(error)}"
                 ) from error

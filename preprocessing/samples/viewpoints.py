@@ -13,6 +13,7 @@ from autopilot.preprocessing.geometry.car import Car
 from autopilot.preprocessing.geometry.path import rotate
 
 _FARTHEST_M = 60.0
+_OUT_OF_SIGHT_M = 2 * _FARTHEST_M
 _LARGEST_RADIUS_M = 2000.0
 
 
@@ -78,6 +79,7 @@ class Situations:
         def either_sign() -> Floats:
             return rng.choice(np.array([-1, 1], np.float32), (count, 1))
 
+        first_bend_m = 0 if spread.bend_per_m else _OUT_OF_SIGHT_M
         return cls(
             offset_m=normal(spread.offset_m),
             yaw_rad=normal(spread.yaw_rad),
@@ -87,7 +89,7 @@ class Situations:
             twist_per_m=normal(spread.twist_per_m),
             bend_side=either_sign(),
             bend_radius_m=1 / np.maximum(np.abs(normal(spread.bend_per_m)), 1 / _LARGEST_RADIUS_M),
-            bend_start_m=np.maximum(rng.random((count, 1), np.float32) * 24 - 12, 0),
+            bend_start_m=np.maximum(rng.random((count, 1), np.float32) * 24 - 12, first_bend_m),
             mirror=either_sign(),
         )
 
@@ -95,7 +97,7 @@ class Situations:
     def unmoved(cls) -> "Situations":
         """The one situation that was recorded."""
         zero, one = np.zeros((1, 1), np.float32), np.ones((1, 1), np.float32)
-        straight_on = one, one * _LARGEST_RADIUS_M, one * 2 * _FARTHEST_M
+        straight_on = one, one * _LARGEST_RADIUS_M, one * _OUT_OF_SIGHT_M
         return cls(zero, zero, zero, zero, zero, zero, *straight_on, mirror=one)
 
     def steering(self, car: Car, aim_right_m: Floats, aim_ahead_m: Floats) -> Floats:

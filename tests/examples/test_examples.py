@@ -1,0 +1,34 @@
+import av
+import nbformat
+import pytest
+from nbclient import NotebookClient
+
+import autopilot
+from tests.support.commands import ROOT
+
+EXAMPLES = ROOT / "examples"
+CHECK = """
+assert scores[0].departures == 0 and scores[1].departures > 20, scores
+assert (run.lap.departures, len(run.lap.lap_times_s)) == (0, 1), run
+"""
+
+
+def test_the_notebook_goes_from_no_data_to_a_video_of_a_clean_lap(tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(ROOT))
+    notebook = nbformat.read(EXAMPLES / "own_network.ipynb", as_version=4)
+    notebook.cells.append(nbformat.v4.new_code_cell(CHECK))
+    NotebookClient(notebook, timeout=600, resources={"metadata": {"path": tmp_path}}).execute()
+    outputs = [each for cell in notebook.cells for each in cell.get("outputs", ())]
+    assert sum("text/html" in each.get("data", ()) for each in outputs) == 4
+    (video,) = tmp_path.glob("recordings/*.mp4")
+    with av.open(video) as film:
+        assert film.duration / av.time_base > 30
+    assert (tmp_path / "my-standalone-model.h5").is_file()
+    assert (tmp_path / "write-up" / "departures.png").is_file()
+
+
+@pytest.mark.parametrize("name", ["vgg", "residual", "transformer", "course"])
+def test_each_example_network_trains(lap, name):
+    network, track = f"{EXAMPLES / 'networks.py'}:{name}", autopilot.read(lap, (0, 100))
+    model = autopilot.train(track, network, epochs=1, steps=2, batch_size=4, optimiser="adam")
+    assert model.history["chosen_epoch"] == 1
