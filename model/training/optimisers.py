@@ -9,7 +9,8 @@ from autopilot.model.runtime.backend import keras, tf
 _MOMENTUM = 0.9
 _WEIGHT_DECAY = 0.05
 _MOST_PRODUCTS = 10**8  # Past this, making a matrix orthogonal takes longer than the step itself.
-_ADAMS_SHARE_OF_RATE = 0.1
+_ADAMS_SHARE_OF_RATE = 0.5
+_MOST_INPUTS_AT_FULL_RATE = 640  # Our own network's widest layer, on which the rate was chosen.
 
 
 class ConvolutionMuon(keras.optimizers.Adam):  # type: ignore[misc]
@@ -24,6 +25,8 @@ class ConvolutionMuon(keras.optimizers.Adam):  # type: ignore[misc]
             super().update_step(gradient, variable, learning_rate)
             return
         size, columns = math.prod(variable.shape), variable.shape[-1]
+        # A unit sums the steps of all its weights. With thousands, it would saturate for good.
+        learning_rate *= min(_MOST_INPUTS_AT_FULL_RATE / (size // columns), 1)
         if size * min(columns, size // columns) > _MOST_PRODUCTS:
             super().update_step(gradient, variable, learning_rate * _ADAMS_SHARE_OF_RATE)
             return
