@@ -95,7 +95,9 @@ def _data(model: Model, recordings: Sequence[Recording]) -> Files:
     yield "sample-frames.png", sheet(list(_samples(model, recordings[0])), columns=4)
     for batch in batches[:1]:
         shown = np.linspace(0, len(batch.images) - 1, _AUGMENTED_FRAMES, dtype=int)
-        pictures = [(batch.images[n], f"label {batch.steering[n]:+.2f}") for n in shown]
+        pictures = [
+            (full_contrast(batch.images[n]), f"label {batch.steering[n]:+.2f}") for n in shown
+        ]
         yield "augmented-frames.png", sheet(pictures, columns=4)
 
 

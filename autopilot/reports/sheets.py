@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from autopilot.preprocessing.arrays import Pixels
 from autopilot.reports.plots import figure
 
-_WIDTH_INCHES, _CAPTION_INCHES = 10.0, 0.36
+_WIDTH_INCHES, _CAPTION_INCHES = 10.0, 0.42
 
 
 def sheet(pictures: Sequence[tuple[Pixels, str]], columns: int) -> bytes:

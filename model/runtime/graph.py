@@ -61,8 +61,10 @@ def retrace(network: keras.Model, apply: Apply) -> tuple[list[Any], list[Any]]:
             tensors = call_inner(layer, tensors)
         return tensors
 
+    names = ["image", *(each.name for each in network.inputs[1:])]
     inputs = [
-        keras.Input(each.shape[1:], dtype=each.dtype, name=each.name) for each in network.inputs
+        keras.Input(each.shape[1:], dtype=each.dtype, name=name)
+        for each, name in zip(network.inputs, names, strict=True)
     ]
     return inputs, tf.nest.flatten(call(network, one_or_all(inputs)))
 
