@@ -28,7 +28,7 @@ _SKIPS_SHOWN = 5
 AnyPath = str | os.PathLike[str]
 AnyTrack = AnyPath | Recording
 Tracks = AnyTrack | Iterable[AnyTrack]
-Rows = slice | tuple[int | None, int | None] | None
+Rows = slice | range | tuple[int | None, int | None] | None
 
 
 class Track(Recording):
@@ -102,7 +102,7 @@ def open_tracks(tracks: Tracks, *, for_training: bool = False) -> list[Track]:
 
 
 def open_track(track: AnyTrack, rows: Rows = None, *, for_training: bool = False) -> Track:
-    wanted = slice(*rows) if isinstance(rows, tuple | list) else rows or slice(None)
+    wanted = _as_slice(rows)
     if isinstance(track, Recording):
         in_log = np.arange(track.log_row.max() + 1)[wanted]
         if not len(recording := track.take(np.isin(track.log_row, in_log))):
@@ -114,6 +114,17 @@ def open_track(track: AnyTrack, rows: Rows = None, *, for_training: bool = False
         recording = read_recording(os.fspath(track), wanted)
     _report_reading(opened := _as_track(recording, os.fspath(track)))
     return opened
+
+
+def _as_slice(rows: object) -> slice:
+    match rows:
+        case None:
+            return slice(None)
+        case slice() | range():
+            return slice(rows.start, rows.stop, rows.step)
+        case (first, end):
+            return slice(first, end)
+    raise InputError(f"Give the rows as (first, end), as in (0, 2500), not as {rows!r}.")
 
 
 def _as_track(recording: Recording, name: str) -> Track:

@@ -74,7 +74,7 @@ def train(
             or "none", which is the default for a network that scales the pixels itself.
         learning_rate: At its peak. Default: 0.004, or 0.001 with Adam.
         batch_size: Default: 64.
-        steps: In an epoch. Default: 1,000, or 300 for large inputs.
+        steps: In an epoch. Default: 1,000, or 400 for large inputs.
         optimiser: "muon" (the default) or "adam".
         without: Parts of the recipe to turn off: "balancing", "side-cameras", "flip",
             "viewpoints", "bends", "hills", "repainting", "colour", "shadows", "smear",
@@ -173,7 +173,7 @@ def _own_network(
 ) -> tuple[Any, Recipe, Card]:
     from autopilot.model.files.saving import check_storable
     from autopilot.model.networks import pilotnet
-    from autopilot.model.own_network import build_own, check_ends
+    from autopilot.model.own_network import build_own, check_ends, unseen_rows
 
     network, transform = build_own(
         pilotnet if build == BUILT_IN else build, recipe.transform, options
@@ -181,7 +181,8 @@ def _own_network(
     check_ends(network, recipe.inputs)
     check_storable(network, card := replace(card, transform=transform))
     say(f"The network has {network.count_params():,} weights, and gets {transform.describe()}.")
-    return network, adapting.with_transform(replace(recipe, architecture=None), transform), card
+    recipe = replace(recipe, architecture=None, unseen_rows=unseen_rows(network, transform))
+    return network, adapting.with_transform(recipe, transform), card
 
 
 def _fit(

@@ -17,7 +17,7 @@ from autopilot.preprocessing.transform import Transform
 _REAL_ROAD_SHARE = (0.42, 0.94)  # Of the frame's height: from above the horizon to the bonnet.
 # A real car cruises within a tenth of its lock, and a new network's output should start so too.
 _REAL_OUTPUT_SCALE = 0.1
-_STEPS_ON_LARGE_IMAGES = 300
+_STEPS_ON_LARGE_IMAGES = 400
 
 
 def recipe_in(card: Card) -> Recipe | None:

@@ -15,7 +15,7 @@ from autopilot.model.runtime.graph import main_path, pixel_range
 from autopilot.model.user_code import blaming_user_code
 from autopilot.preprocessing.errors import InputError
 from autopilot.preprocessing.inputs import extra_shapes
-from autopilot.preprocessing.transform import RAW_RANGE, Transform
+from autopilot.preprocessing.transform import CONTRAST_REACH_PX, RAW_RANGE, Transform
 
 _PILOTNET_SIZE = (200, 66)
 
@@ -40,13 +40,27 @@ def build_own(
                 continue
         flat = flattened(network)
         shape = _image_shape(network)
-        if is_last or shape != offered.input_shape or not _crops_for_itself(flat):
+        if is_last or shape != offered.input_shape or not _first_crop(flat):
             break
     if shape != offered.input_shape:  # It has an Input of its own.
         offered = _fitted_to(shape, whole if shape[1::-1] == whole.size else transform, options)
     if not options.scaling and pixel_range(flat) not in (None, RAW_RANGE):
         offered = replace(offered, scaling="none")
     return network, offered
+
+
+def unseen_rows(network: keras.Model, transform: Transform) -> tuple[int, int]:
+    """How many rows at the input's top and bottom make no difference to the steering."""
+    crop = _first_crop(flattened(network))
+    if not crop or transform.size != transform.crop_size or transform.scaling == "standardise":
+        return 0, 0
+    reach = CONTRAST_REACH_PX if transform.scaling == "local-contrast" else 0
+    above, below = (max(rows - reach, 0) for rows in crop.cropping[0])
+    image, *others = probes_for(network)
+    blacked = np.pad(image[above : len(image) - below], ((above, below), (0, 0), (0, 0)))
+    steering = [run_once(network, each, *others)[0] for each in (image, blacked, 0 * image)]
+    # The third shows that the trial can tell: an untrained network may ignore everything.
+    return (above, below) if steering[2] != steering[0] == steering[1] else (0, 0)
 
 
 def check_ends(network: keras.Model, inputs: tuple[str, ...]) -> None:
@@ -99,13 +113,14 @@ def _image_shape(network: keras.Model) -> tuple[int, int, int]:
     return shape[0], shape[1], shape[2]
 
 
-def _crops_for_itself(flat: keras.Model) -> bool:
+def _first_crop(flat: keras.Model) -> Any:
+    """The layer with which it crops the image before any that learns, if it has one."""
     for link in main_path(flat)[1]:
         if isinstance(link.operation, keras.layers.Cropping2D):
-            return True
+            return link.operation
         if getattr(link.operation, "trainable_weights", None):
             break
-    return False
+    return None
 
 
 def _fitted_to(shape: tuple[int, int, int], transform: Transform, options: Options) -> Transform:

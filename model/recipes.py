@@ -38,6 +38,7 @@ class Recipe:
     closed_loop: bool = False  # Choose the checkpoint by driving, and not by validation error.
     anneal: bool = False
     inputs: tuple[str, ...] = IMAGE_ONLY
+    unseen_rows: tuple[int, int] = (0, 0)  # At the input's top and bottom; the network crops them.
 
     def __post_init__(self) -> None:
         for name, count, most in (

@@ -13,7 +13,7 @@ MAX_SIDE_PX = 2048
 RAW_RANGE = (0.0, 255.0)  # Black and white, with no scaling.
 LEAST_DEVIATION = 1e-3  # It keeps a flat frame finite.
 LOG_OFFSET = 6  # It stops JPEG noise in the darkest pixels from counting as contrast.
-CONTRAST_GAIN = 3
+CONTRAST_GAIN, CONTRAST_REACH_PX = 3, 4
 
 # An OpenCV conversion from RGB, and the one channel to keep of it.
 COLOURS: dict[str, tuple[int | None, int | None]] = {
@@ -47,7 +47,7 @@ def _log_table() -> Floats:
 
 
 def local_mean(image: Floats) -> Floats:
-    return cv2.blur(image, (9, 9))
+    return cv2.blur(image, (2 * CONTRAST_REACH_PX + 1,) * 2)
 
 
 def _local_contrast(image: Pixels) -> Floats:

@@ -103,6 +103,8 @@ class _Screening:
         function = settings.get("function")
         is_named = isinstance(function, dict) and is_stock_function(function)
         if (kind == "Lambda" and not is_named) or self._formulas.is_stated(name):
+            for call in entry.get("inbound_nodes", ()):
+                call["kwargs"] = {}  # At most an empty mask.
             return entry | self._in_place_of_lambda(name, settings)
         if kind in MODELS:
             kind = "Functional" if kind == "Model" else kind

@@ -3,6 +3,7 @@
 import io
 import json
 from pathlib import Path
+from typing import Any
 
 import h5py
 import numpy as np
@@ -15,7 +16,8 @@ from autopilot.model.runtime.backend import keras
 from autopilot.model.runtime.conversion import agree, probes_for, run_once
 from autopilot.preprocessing.errors import InputError, in_one_line
 
-UNSAVED = Path("the network")
+_UNSAVED = Path("the network")
+_NEWER_SETTINGS = ("quantization_config", "input_axes", "output_axes", "optional", "ragged")
 
 
 def serialised(network: keras.Model, card: Card) -> bytes:
@@ -37,13 +39,27 @@ def serialised(network: keras.Model, card: Card) -> bytes:
 
 def _config(flat: keras.Model) -> str:
     try:
-        return json.dumps(keras.saving.serialize_keras_object(flat))
+        return json.dumps(_portable(keras.saving.serialize_keras_object(flat)))
     except (TypeError, ValueError, NotImplementedError) as error:
         raise InputError(f"The network cannot be stored: {in_one_line(error)}") from error
 
 
+def _portable(node: Any) -> Any:
+    """Without idle settings that an earlier Keras 3, such as a teacher's, would stumble over."""
+    if isinstance(node, list | tuple):
+        return list(map(_portable, node))
+    if not isinstance(node, dict):
+        return node
+    kept = {
+        key: _portable(each) for key, each in node.items() if each or key not in _NEWER_SETTINGS
+    }
+    if str(kept.get("module")).startswith("keras.src.ops."):
+        kept["config"].pop("name", None)  # The graph has it once more.
+    return kept
+
+
 def stored(network: keras.Model, card: Card) -> ModelFile:
-    return ModelFile.read(UNSAVED, content=serialised(network, card))
+    return ModelFile.read(_UNSAVED, content=serialised(network, card))
 
 
 def check_storable(network: keras.Model, card: Card) -> None:

@@ -4,6 +4,7 @@ import logging
 import os
 
 from autopilot.model.runtime.native_logs import native_logs_hidden
+from autopilot.preprocessing.errors import InputError
 
 os.environ["KERAS_BACKEND"] = "tensorflow"
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
@@ -16,6 +17,12 @@ with native_logs_hidden():
     import tensorflow as tf
 
     tf.config.list_physical_devices()  # Looking for a GPU is noisy too.
+
+if keras.config.backend() != "tensorflow":
+    raise InputError(
+        f"Keras is already running on {keras.config.backend()}, and this needs TensorFlow. Start "
+        "again without KERAS_BACKEND, or give `evaluate` and `drive` a function that steers."
+    )
 
 logging.getLogger("tensorflow").setLevel(logging.ERROR)
 

@@ -15,6 +15,7 @@ from autopilot.model.recipes import Recipe
 from autopilot.model.runtime.backend import keras, tf
 from autopilot.model.runtime.conversion import fastest_run
 from autopilot.model.runtime.graph import one_or_all
+from autopilot.model.training.batch_norm import statistics_kept_fresh
 from autopilot.model.training.loss import steering_error_and_loss
 from autopilot.model.training.optimisers import build_optimiser
 from autopilot.model.training.pairing import dropout_shared
@@ -132,7 +133,11 @@ class Training:
         optimiser.build(weights)
 
         def descend(inputs: Any, pairs: int, *labels: Any) -> Any:
-            with tf.GradientTape() as tape, dropout_shared(self.network, pairs):
+            with (
+                tf.GradientTape() as tape,
+                dropout_shared(self.network, pairs),
+                statistics_kept_fresh(self.network, self.steps_per_epoch),
+            ):
                 outputs = self.network(inputs, training=True)
                 error, loss = steering_error_and_loss(self.recipe, outputs, pairs, *labels)
                 loss = sum(self.network.losses, loss)  # Of its regularisers.

@@ -1,6 +1,7 @@
 """A student's network, from their file or their notebook."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,10 +11,12 @@ import autopilot
 from autopilot import InputError
 from autopilot.model.files.card import Card
 from autopilot.model.options import Options
-from autopilot.model.own_network import build_own
+from autopilot.model.own_network import build_own, unseen_rows
 from autopilot.model.recipes import RECIPES
 from autopilot.model.runtime.backend import keras
+from autopilot.model.training.data import TrainingData
 from autopilot.model.training.pairing import dropout_shared
+from autopilot.preprocessing.transform import Transform
 from tests.support.commands import autopilot as command
 
 L = keras.layers
@@ -161,6 +164,28 @@ def test_stated_options_win_over_what_the_network_suggests():
     assert build_own(ending_in_steering(*layers), usual, stated)[1] == usual
     with pytest.raises(InputError, match="takes colour images of 9x9, and the options make"):
         build_own(ending_in_steering(keras.Input((9, 9, 3))), usual, stated)
+
+
+def test_only_rows_that_the_network_ignores_are_left_out_of_its_batches(lap):
+    def unseen(*first, scaling="none"):
+        layers = keras.Input((160, 320, 3)), *first, L.Cropping2D(((60, 25), (0, 0)))
+        return unseen_rows(ending_in_steering(*layers), Transform(scaling=scaling))
+
+    assert unseen(L.Rescaling(1 / 255)) == (60, 25)
+    assert unseen(scaling="local-contrast") == (56, 21)
+    assert unseen(L.Lambda(lambda x: x - keras.ops.mean(x, axis=1, keepdims=True))) == (0, 0)
+    recipe = replace(RECIPES["baseline"], transform=Transform(), unseen_rows=(60, 25))
+    track = autopilot.read(lap)
+    batch = TrainingData([track], recipe, 0).batches.batch(1)
+    assert np.array_equal(batch.inputs[0][0, 60:135], track.frame(batch.rows[0])[60:135])
+
+
+def test_slow_batch_normalisation_settles_and_keeps_its_setting(lap):
+    normalising = L.BatchNormalization(momentum=0.999)
+    network = ending_in_steering(L.AveragePooling2D(8), normalising)
+    autopilot.train(lap, network, scaling="none", epochs=1, steps=20, batch_size=8)
+    assert np.min(normalising.moving_mean) > 20
+    assert normalising.momentum == 0.999
 
 
 def test_training_again_in_one_process_follows_the_seed(lap):

@@ -67,7 +67,10 @@ def test_every_stock_part_steers_from_our_file_as_it_does_in_keras(tmp_path, gro
 
 @pytest.mark.parametrize("name", ["m.h5", "m.keras"])
 def test_operations_are_read_from_keras_own_files(tmp_path, name):
-    network = network_of([*_OPERATIONS, functools.partial(use, "Normalization")])
+    masked = L.Lambda(lambda x: x * 2)  # Earlier Keras 3 wrote down that it is given no mask.
+    network = network_of(
+        [lambda x: masked(x, mask=None), *_OPERATIONS, functools.partial(use, "Normalization")]
+    )
     network.save(tmp_path / name)
     read = ModelFile.read(tmp_path / name).network()
     assert float(read(IMAGE[None])[0, 0]) == keras_steering(network)
