@@ -91,12 +91,17 @@ def with_road_head(recipe: Recipe) -> Recipe:
 
 
 def with_transform(recipe: Recipe, transform: Transform) -> Recipe:
-    """A step on large images takes many times as long, so an epoch has fewer."""
-    is_larger = math.prod(transform.size) > 2 * math.prod(recipe.transform.size)
-    steps = recipe.steps_per_epoch
-    if steps and is_larger:
-        steps = min(steps, _STEPS_ON_LARGE_IMAGES)
-    return replace(recipe, transform=transform, steps_per_epoch=steps)
+    """The recipe for other preprocessing than its own."""
+    steps, augmentation = recipe.steps_per_epoch, recipe.augmentation
+    if steps and math.prod(transform.size) > 2 * math.prod(recipe.transform.size):
+        steps = min(steps, _STEPS_ON_LARGE_IMAGES)  # Each takes many times as long.
+    if recipe.transform.discounts_light and not transform.discounts_light:
+        # On plain pixels, changes this strong hide the road: ELU networks never start to learn.
+        effects = tuple(
+            "brightness" if name == "recolour" else name for name in augmentation.effects
+        )
+        augmentation = replace(augmentation, effects=effects)
+    return replace(recipe, transform=transform, steps_per_epoch=steps, augmentation=augmentation)
 
 
 def with_inputs(recipe: Recipe, names: Sequence[str]) -> Recipe:

@@ -116,6 +116,11 @@ class Transform:
         return self.frame_size[0], self.rows[1] - self.rows[0]
 
     @property
+    def discounts_light(self) -> bool:
+        """Whether a darker copy of a frame gives much the same input."""
+        return self.scaling in ("local-contrast", "standardise")
+
+    @property
     def resizes_first(self) -> bool:
         return not self.colour_first and not self.blur_px
 

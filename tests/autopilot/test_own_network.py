@@ -95,7 +95,10 @@ def test_a_file_is_trained_with_every_option_and_can_be_fine_tuned(lap, project)
         augmentation = settings["augmentation"]
         assert (settings["learning_rate"], settings["batch_size"]) == (rate, 6)
         assert not augmentation["viewpoints"]["mirror"]
-        assert list(augmentation["effects"]) == ["recolour", "patchy-shade"]
+        assert list(augmentation["effects"]) == [
+            "brightness",
+            "patchy-shade",
+        ]  # Its pixels are plain.
 
 
 @pytest.mark.parametrize(
