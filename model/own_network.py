@@ -95,12 +95,20 @@ def _built(build: Callable[..., Any], shape: tuple[int, int, int]) -> keras.Mode
     if isinstance(build, keras.Model):
         network = build
     else:
-        network = build(shape) if inspect.signature(build).parameters else build()
+        network = build(shape) if _takes_shape(build) else build()
     network = as_functional(network, shape)
     if any(0 in link.result.shape for link in main_path(network)[1]):
         raise ValueError("its layers leave nothing of the image")
     run_once(network, *probes_for(network))  # Some mistakes show only on real numbers.
     return network
+
+
+def _takes_shape(build: Callable[..., Any]) -> bool:
+    """Not every function does, as in nvidia_model(dropout=0.5)."""
+    first = next(iter(inspect.signature(build).parameters.values()), None)
+    if first is None or first.kind not in (first.POSITIONAL_ONLY, first.POSITIONAL_OR_KEYWORD):
+        return False
+    return first.default is first.empty or "shape" in first.name
 
 
 def _image_shape(network: keras.Model) -> tuple[int, int, int]:

@@ -1,56 +1,17 @@
 """Every command's options. Nothing heavy is imported here, so --help answers at once."""
 
 import argparse
-import math
-import re
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from autopilot import __version__
+from autopilot.cli.values import assignment, row_range, size, within
 
 Parser = argparse.ArgumentParser
 _TRACK_HELP = "a name under recordings/, a folder, a zip, a log file, or `practice`"
 
 
-def _within(kind: type[float] | type[int], lowest: float, highest: float) -> Callable[[str], float]:
-    def convert(text: str) -> float:
-        try:
-            value = kind(text)
-        except ValueError:
-            value = math.nan
-        if not lowest <= value <= highest:
-            whole = "whole " if kind is int else ""
-            raise argparse.ArgumentTypeError(
-                f"{text!r} is not a {whole}number from {lowest} to {highest}"
-            )
-        return value
-
-    return convert
-
-
-def _row_range(text: str) -> tuple[int | None, ...]:
-    found = re.fullmatch(r"(\d*):(\d*)", text)
-    if not found:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a range such as 0:2500")
-    return tuple(int(bound) if bound else None for bound in found.groups())
-
-
-def _size(text: str) -> tuple[int, ...]:
-    found = re.fullmatch(r"(\d+)x(\d+)", text.lower())
-    if not found:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a width and a height, such as 200x66")
-    return tuple(map(int, found.groups()))
-
-
-def _assignment(text: str) -> tuple[str, str]:
-    name, equals, value = text.partition("=")
-    if not equals:
-        raise argparse.ArgumentTypeError(f"{text!r} is not of the form NAME=VALUE")
-    return name, value
-
-
-_SEED, _SPEED = _within(int, 0, 2**31 - 1), _within(float, 1, 30)
+_SEED, _SPEED = within(int, 0, 2**31 - 1), within(float, 1, 30)
 
 
 def _tracks(parser: Parser, *, required: bool = True) -> None:
@@ -61,7 +22,7 @@ def _tracks(parser: Parser, *, required: bool = True) -> None:
 
 def _assignments(parser: Parser, flag: str, name: str, form: str, meaning: str) -> None:
     parser.add_argument(
-        flag, dest=name, type=_assignment, action="append", default=[], metavar=form, help=meaning
+        flag, dest=name, type=assignment, action="append", default=[], metavar=form, help=meaning
     )
 
 
@@ -71,12 +32,12 @@ def _json(parser: Parser) -> None:
 
 def _address(parser: Parser, lowest_port: int) -> None:
     parser.add_argument("--host", default="127.0.0.1", help="default: %(default)s")
-    parser.add_argument("--port", type=_within(int, lowest_port, 65535), help="default: 4567")
+    parser.add_argument("--port", type=within(int, lowest_port, 65535), help="default: 4567")
 
 
 def _delay(parser: Parser) -> None:
     parser.add_argument(
-        "--delay", type=_within(float, 0, 1000), default=0, metavar="MS", help="delay each command"
+        "--delay", type=within(float, 0, 1000), default=0, metavar="MS", help="delay each command"
     )
 
 
@@ -84,11 +45,11 @@ def _practice_track(parser: Parser) -> None:
     group = parser.add_argument_group("practice track")
     group.add_argument("--look", default="lake", help="lake (default), forest, desert or dusk")
     group.add_argument("--seed", type=_SEED, default=0, help="which circuit (default: 0)")
-    group.add_argument("--laps", type=_within(float, 0.01, 1000), default=1, help="default: 1")
+    group.add_argument("--laps", type=within(float, 0.01, 1000), default=1, help="default: 1")
 
 
 def _preprocessing(group: Any, other_scalings: str) -> None:
-    group.add_argument("--crop", type=_row_range, metavar="TOP:BOTTOM", help="the rows kept")
+    group.add_argument("--crop", type=row_range, metavar="TOP:BOTTOM", help="the rows kept")
     group.add_argument(
         "--colour",
         help="rgb, bgr, yuv, old-yuv, ycrcb, hsv, hls, gray, saturation or hls-saturation",
@@ -128,10 +89,10 @@ def _train(parser: Parser) -> None:
     images = parser.add_argument_group("the network's input")
     _preprocessing(images, "standardise or local-contrast")
     images.add_argument(
-        "--size", type=_size, metavar="WxH", help="default: 80x32, or more if the network needs it"
+        "--size", type=size, metavar="WxH", help="default: 80x32, or more if the network needs it"
     )
     group = parser.add_argument_group("learning (the defaults are the default recipe's)")
-    group.add_argument("--epochs", type=_within(int, 1, 10_000), help="default: 5")
+    group.add_argument("--epochs", type=within(int, 1, 10_000), help="default: 5")
     group.add_argument(
         "--steps", type=int, help="in an epoch (default: 1000, or 400 on large inputs)"
     )
@@ -170,7 +131,7 @@ def _video(parser: Parser) -> None:
     parser.add_argument(
         "-o", "--output", type=Path, help="default: FOLDER.mp4, or FOLDER-overlay.mp4"
     )
-    parser.add_argument("--fps", type=_within(float, 1, 240), help="default: real time")
+    parser.add_argument("--fps", type=within(float, 1, 240), help="default: real time")
     parser.add_argument(
         "--overlay", action="store_true", help="draw steering, path, speed and saliency"
     )
@@ -184,7 +145,7 @@ def _evaluate(parser: Parser) -> None:
     _tracks(parser)
     parser.add_argument(
         "--rows",
-        type=_row_range,
+        type=row_range,
         metavar="A:B",
         help="only these rows of each log",
     )
@@ -217,7 +178,7 @@ def _simulate(parser: Parser) -> None:
         help="the speed expected or recorded (default: 20)",
     )
     parser.add_argument(
-        "--rate", type=_within(float, 2, 500), default=30, help="messages a second (default: 30)"
+        "--rate", type=within(float, 2, 500), default=30, help="messages a second (default: 30)"
     )
     _delay(parser)
     _json(parser)

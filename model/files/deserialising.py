@@ -4,6 +4,7 @@ Safe mode alone would still let a file call much of Keras, or read another file.
 """
 
 import functools
+import re
 import tempfile
 from collections.abc import Mapping
 from pathlib import Path
@@ -14,13 +15,21 @@ from autopilot.model.files.flattening import flattened
 from autopilot.model.files.lambdas.as_layers import apply_operations
 from autopilot.model.files.lambdas.operations import Operation
 from autopilot.model.files.lambdas.tracing import Formulas
-from autopilot.model.files.outline import MODELS, MOST_LAYERS, check_claimed_size, understanding
+from autopilot.model.files.outline import (
+    MODELS,
+    MOST_LAYERS,
+    check_claimed_size,
+    check_output_size,
+    understanding,
+)
 from autopilot.model.files.stock import is_stock_function, module_of_class
-from autopilot.model.runtime.backend import keras
+from autopilot.model.runtime.backend import keras, tf
+from autopilot.model.runtime.graph import all_layers
 from autopilot.model.runtime.noise import STRENGTH_OF_NOISE
 from autopilot.preprocessing.errors import InputError, in_one_line
 
 _DATA = ("__keras_tensor__", "__tensor__", "__numpy__", "__slice__", "__ellipsis__", "__bytes__")
+_MAY_BE_KEPT_ON = (*STRENGTH_OF_NOISE, *MODELS, "BatchNormalization")
 _MODULES_OF_MODELS = {"Sequential": "keras", "Functional": "keras.src.models.functional"}
 
 
@@ -47,6 +56,9 @@ def deserialise(stored: StoredModel, stated: Mapping[str, str]) -> keras.Model:
         network = keras.saving.deserialize_keras_object(
             config, {"Traced": screening}, safe_mode=True
         )
+        for operation in (*getattr(network, "operations", ()), *all_layers(network)):
+            for output in tf.nest.flatten(getattr(operation, "output", ())):
+                check_output_size(output.shape)
         # Keras goes by a file's name. It gets the bytes that were checked, under the right one.
         is_by_class = any("/vars/" in key for key in stored.weights)
         with tempfile.TemporaryDirectory() as folder:
@@ -67,8 +79,8 @@ def _first_input_shape(model: dict[str, Any]) -> Any:
 class _Screening:
     def __init__(self, stored: StoredModel, formulas: Formulas) -> None:
         self._path, self._formulas = stored.path, formulas
-        # Until 3.16, Keras wrote down each layer's default for `training` as if it were chosen.
-        self._has_defaults = stored.keras_version.split(".")[1:2] in ([str(n)] for n in range(16))
+        # Earlier versions wrote down each layer's default for `training` as if it were chosen.
+        self._has_defaults = bool(re.match(r"3\.(\d|1[0-5])\.", stored.keras_version))
         self._layers = 0
         self.traced: list[tuple[Operation, ...]] = []
 
@@ -136,11 +148,7 @@ class _Screening:
         for call in entry.get("inbound_nodes", ()):
             is_on = call["kwargs"].get("training")
             # Augmentation is never meant for driving. Dropout may be, and is paused elsewhere.
-            is_augmenting = is_on and kind not in (
-                *STRENGTH_OF_NOISE,
-                *MODELS,
-                "BatchNormalization",
-            )
+            is_augmenting = is_on and kind not in _MAY_BE_KEPT_ON
             if is_augmenting or (self._has_defaults and not is_on and kind not in MODELS):
                 call["kwargs"].pop("training", None)
 

@@ -16,7 +16,7 @@ from autopilot.preprocessing.transform import MAX_SIDE_PX
 
 MODELS = ("Sequential", "Model", "Functional")
 MOST_LAYERS = 5000
-MOST_VALUES_PER_LAYER = 2**26
+_MOST_VALUES_PER_LAYER = 2**26
 _SIZE_SETTINGS = ("units", "filters", "kernel_size", "depth_multiplier", "input_dim", "output_dim")
 _MALFORMED = (LookupError, StopIteration, TypeError, ValueError, AttributeError, RecursionError)
 
@@ -91,8 +91,13 @@ def check_claimed_size(settings: Mapping[str, Any], input_channels: int) -> None
     if "equation" in settings:
         sizes, input_channels = [[side or 1 for side in np.ravel(settings["output_shape"])]], 1
     claimed = math.prod(np.prod(each, dtype=float) for each in sizes) * input_channels
-    if claimed > 2 * MOST_VALUES_PER_LAYER:
+    if claimed > 2 * _MOST_VALUES_PER_LAYER:
         raise ValueError("it claims more weights than a model file may hold")
+
+
+def check_output_size(shape: tuple[int | None, ...]) -> None:
+    if not 0 < math.prod(side for side in shape[1:] if side is not None) <= _MOST_VALUES_PER_LAYER:
+        raise ValueError(f"a layer's output has the shape {shape[1:]}")
 
 
 def _input_shape(model: dict[str, Any]) -> tuple[Any, ...]:

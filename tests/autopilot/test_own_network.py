@@ -161,6 +161,19 @@ def test_a_network_gets_the_input_that_it_was_written_for(layers, description):
     assert network.inputs[0].shape[1:] == transform.input_shape
 
 
+@pytest.mark.parametrize(
+    "build",
+    [
+        Subclassed,
+        lambda dropout=0.5: ending_in_steering(L.Dropout(dropout)),
+        lambda input_shape=(9, 9, 3): small(input_shape),
+    ],
+)
+def test_the_shape_is_given_only_to_a_function_that_asks_for_it(build):
+    network, _ = build_own(build, RECIPES["default"].transform, Options())
+    assert network.inputs[0].shape[1:] == (32, 80, 3)
+
+
 def test_stated_options_win_over_what_the_network_suggests():
     stated, usual = Options(scaling="local-contrast", size=(80, 32)), RECIPES["default"].transform
     layers = L.Rescaling(1 / 255), L.Cropping2D((9, 0))

@@ -1,12 +1,11 @@
 """Builds a blueprint as a network of stock Keras 3 layers, with no Lambda."""
 
-import math
 import re
 from typing import Any
 
 from autopilot.model.files.lambdas.as_layers import apply_operations
 from autopilot.model.files.legacy.blueprint import INPUT, Blueprint, Layer
-from autopilot.model.files.outline import MOST_VALUES_PER_LAYER, check_claimed_size
+from autopilot.model.files.outline import check_claimed_size, check_output_size
 from autopilot.model.runtime.backend import keras
 from autopilot.model.runtime.noise import STRENGTH_OF_NOISE
 from autopilot.preprocessing.arrays import Floats
@@ -47,8 +46,7 @@ def _with_weights(built: keras.Layer, tensor: Any, weights: tuple[Floats, ...], 
         raise ValueError(
             f"it needs weights of {wanted}, and has {[each.shape for each in weights]}"
         )
-    if not 0 < math.prod(result.shape[1:]) <= MOST_VALUES_PER_LAYER:
-        raise ValueError(f"its output has the shape {result.shape[1:]}")
+    check_output_size(result.shape)
     built.set_weights(weights)
     if isinstance(built, keras.layers.Normalization):
         built.finalize_state()

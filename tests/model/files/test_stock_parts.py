@@ -195,6 +195,13 @@ def test_a_keras_3_file_can_name_nothing_but_stock_parts(tmp_path, module, kind,
         ModelFile.read(edited(tmp_path / "m.h5", swap)).network()
 
 
+def test_a_file_whose_layers_would_fill_the_memory_is_refused(tmp_path):
+    layers = L.UpSampling2D(4000), L.GlobalAveragePooling2D(), L.Dense(1)
+    keras.Sequential([keras.Input(SHAPE), *layers]).save(tmp_path / "m.keras")
+    with pytest.raises(InputError, match=r"output has the shape \(32000, 48000, 3\)"):
+        ModelFile.read(tmp_path / "m.keras").network()
+
+
 @pytest.mark.parametrize(
     ("kind", "settings", "written"), [("RandomFlip", {}, True), ("Dropout", {"rate": 0.5}, False)]
 )
