@@ -1,7 +1,7 @@
 """A model as users hold it: loaded or freshly trained, and ready to steer or to be saved."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -100,13 +100,14 @@ class Model:
             say(output.describe())
         return outputs[0].path
 
-    def write(self, path: Path) -> Iterable[Output]:
+    def write(self, path: Path) -> Iterator[Output]:
         """The model and then its plot, each yielded once it is safe on the disk."""
-        from autopilot.model.files.saving import serialised  # Late, as it starts TensorFlow.
-
         file = self.file
-        is_ours = file.card == self.card and file.stored.is_keras_3 and not file.formulas
-        content = file.stored.weights_file if is_ours else serialised(self.network, self.card)
+        content = file.stored.weights_file  # In a file of ours, that is the whole of it.
+        if file.card != self.card or file.formulas:
+            from autopilot.model.files.saving import serialised  # Late, as it starts TensorFlow.
+
+            content = serialised(self.network, self.card)
         companions = [LOSS_PLOT_ENDING, *([".json"] if needs_its_json(path) else [])]
         try:
             with write_output(path, companions) as output:

@@ -8,11 +8,14 @@ from autopilot.model.runtime.backend import keras
 from autopilot.preprocessing.arrays import Floats
 
 
-def resample(image: Any, down: Floats, across: Floats) -> Any:
-    """Any library's resizing or blurring is two matrices, each of pixels before x pixels after."""
-    height, width, channels = down.shape[1], across.shape[1], image.shape[3]
-    image = _product(image, "bhwc,hy->bywc", down, (height, image.shape[2], channels))
-    return _product(image, "bhwc,wx->bhxc", across, (height, width, channels))
+def mix_rows(image: Any, matrix: Floats) -> Any:
+    """Any library's resizing is this and `mix_columns`. A matrix is pixels before x after."""
+    return _product(image, "bhwc,hy->bywc", matrix, (matrix.shape[1], *image.shape[2:]))
+
+
+def mix_columns(image: Any, matrix: Floats) -> Any:
+    _, height, _, channels = image.shape
+    return _product(image, "bhwc,wx->bhxc", matrix, (height, matrix.shape[1], channels))
 
 
 def mix_channels(image: Any, matrix: Floats) -> Any:

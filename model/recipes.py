@@ -52,6 +52,8 @@ class Recipe:
             raise ValueError("the learning rate must be over 0, and at most 1")
         if self.optimiser not in OPTIMISERS:
             raise ValueError(f"{self.optimiser!r} is not one of {', '.join(OPTIMISERS)}")
+        if min(self.unseen_rows) < 0 or sum(self.unseen_rows) >= self.transform.size[1]:
+            raise ValueError("the network must see some rows")
         if unknown := set(self.augmentation.effects) - set(EFFECTS):
             raise ValueError(f"there is no effect {min(unknown)!r}")
 

@@ -1,4 +1,8 @@
-"""A transform as stock Keras parts. Its numbers are measured from OpenCV, so the two agree."""
+"""A transform as stock Keras parts.
+
+Its numbers are measured from OpenCV, and it rounds where OpenCV does: a network that divides by
+little can steer 0.2 differently when a tenth of its pixels are one level off.
+"""
 
 from collections.abc import Callable
 from typing import Any
@@ -6,7 +10,7 @@ from typing import Any
 import cv2
 import numpy as np
 
-from autopilot.model.fixed_layers import mix_channels, resample
+from autopilot.model.fixed_layers import mix_channels, mix_columns, mix_rows
 from autopilot.model.runtime.backend import keras
 from autopilot.preprocessing.arrays import Floats
 from autopilot.preprocessing.transform import (
@@ -20,7 +24,7 @@ from autopilot.preprocessing.transform import (
 )
 
 ops, layers = keras.ops, keras.layers
-_FINENESS = 4096
+_FINENESS, _TINY = 4096, 1e-6
 
 
 def transformed(frame: Any, transform: Transform) -> Any:
@@ -31,9 +35,7 @@ def transformed(frame: Any, transform: Transform) -> Any:
     if transform.blur_px:
         image = _as_bytes(_filtered(image, transform.blur))
     if transform.size != transform.crop_size:
-        is_halving = np.array_equal(np.divide(transform.crop_size, transform.size), (2, 2))
-        is_whole = transform.interpolation != "area" or is_halving
-        image = _as_bytes(_filtered(image, transform.resize), halves_go_up=is_whole)
+        image = _resized(image, transform)
     if not transform.colour_first:
         image = _converted(image, transform.colour)
     return _scaled(image, transform.scaling)
@@ -46,34 +48,82 @@ def _as_bytes(image: Any, *, halves_go_up: bool = True) -> Any:
     return ops.clip(ops.round(settled), 0, 255)
 
 
-def _filtered(image: Any, operation: Callable[[Floats], Floats]) -> Any:
+def _matrices(image: Any, operation: Callable[[Floats], Floats]) -> tuple[Floats, Floats]:
     """What a separable filter does to each single row and column says all about it."""
     height, width = image.shape[1:3]
     rows, columns = np.eye(height, dtype=np.float32), np.eye(width, dtype=np.float32)
     down = [operation(np.tile(each[:, None], (1, width)))[:, 0] for each in rows]
     across = [operation(np.tile(each, (height, 1)))[0] for each in columns]
-    return resample(image, np.array(down), np.array(across))
+    return np.array(down), np.array(across)
+
+
+def _filtered(image: Any, operation: Callable[[Floats], Floats]) -> Any:
+    down, across = _matrices(image, operation)
+    return mix_columns(mix_rows(image, down), across)
+
+
+def _resized(image: Any, transform: Transform) -> Any:
+    ratios, how = np.divide(transform.crop_size, transform.size), transform.interpolation
+    if how == "bilinear" or (how == "area" and ratios.min() < 1):
+        # OpenCV's weights have 11 bits, and it drops the low bits of each row's share.
+        down, across = (np.round(each * 2**11) for each in _matrices(image, transform.resize))
+        narrowed = ops.floor(mix_columns(image, across / 2**4))
+        upper = down * ((down != 0).cumsum(axis=0) == 1)
+        shares = [ops.floor(mix_rows(narrowed, each / 2**16)) for each in (upper, down - upper)]
+        return ops.floor((shares[0] + shares[1] + 2) / 4)
+    is_halving = how == "area" and bool((ratios == 2).all())
+    return _as_bytes(_filtered(image, transform.resize), halves_go_up=is_halving)
 
 
 def _converted(image: Any, colour: str) -> Any:
     conversion, channel = COLOURS[colour]
-    if conversion in (cv2.COLOR_RGB2HSV, cv2.COLOR_RGB2HLS):
-        image = _as_bytes(_by_hue(image, is_hsv=conversion == cv2.COLOR_RGB2HSV))
+    if conversion == cv2.COLOR_RGB2HSV:
+        image = _as_hsv(image)
+    elif conversion == cv2.COLOR_RGB2HLS:
+        image = _as_hls(image)
+    elif conversion == cv2.COLOR_RGB2BGR:
+        image = mix_channels(image, np.eye(3)[::-1])
     elif conversion is not None:
-        black, *primaries = cv2.cvtColor(np.eye(4, 3, -1, np.float32)[None], conversion)[0]
-        mixed = mix_channels(image, np.array(primaries) - black)
-        image = _as_bytes(layers.Rescaling(1.0, (256 * black).tolist())(mixed))
+        image = _as_luma_and_chroma(image, conversion)
     return image if channel is None else mix_channels(image, np.eye(3)[:, [channel]])
 
 
-def _by_hue(image: Any, *, is_hsv: bool) -> Any:
-    hue = 180 * ops.image.rgb_to_hsv(image / 255)[..., 0]
-    high, low = ops.max(image, axis=-1), ops.min(image, axis=-1)
-    if is_hsv:
-        saturation = 255 * (high - low) / ops.maximum(high, 1.0)
-        return ops.stack([ops.mod(_as_bytes(hue), 180.0), saturation, high], axis=-1)
-    saturation = 255 * (high - low) / ops.maximum(255 - ops.abs(high + low - 255), 1.0)
-    return ops.stack([ops.round(hue), ops.round((high + low) / 2), saturation], axis=-1)
+def _as_luma_and_chroma(image: Any, conversion: int) -> Any:
+    """Each chroma is a multiple of red or blue less the rounded luma. The weights have 14 bits."""
+    black, *primaries = cv2.cvtColor(np.eye(4, 3, -1, np.float32)[None], conversion)[0]
+    to_luma, to_chroma = np.split(np.array(primaries) - black, [1], axis=1)
+    gains = np.where(to_chroma > 0, to_chroma / (1 - to_luma), 0)
+    to_luma, gains = (np.round(each * 2**14) / 2**14 for each in (to_luma, gains))
+    luma = ops.floor(mix_channels(image, to_luma) + 0.5)
+    chroma = ops.floor(mix_channels(image - luma, gains) + 128.5)
+    return ops.concatenate([luma, ops.clip(chroma, 0, 255)], axis=-1)
+
+
+def _hue_in_sixths(image: Any, high: Any, spread: Any) -> Any:
+    """Multiplied by the spread, so that it is a whole number."""
+    red, green, blue = ops.unstack(image, axis=3)
+    not_red = ops.where(ops.equal(high, green), blue - red + 2 * spread, red - green + 4 * spread)
+    return ops.where(ops.equal(high, red), green - blue, not_red)
+
+
+def _as_hsv(image: Any) -> Any:
+    def share(part: Any, whole: Any, scale: int) -> Any:  # By a table of 12-bit reciprocals.
+        return ops.floor(part * ops.round(scale * 2**12 / ops.maximum(whole, 1.0)) / 2**12 + 0.5)
+
+    high = ops.max(image, axis=3)
+    spread = high - ops.min(image, axis=3)
+    hue = share(_hue_in_sixths(image, high, spread), spread, 30)
+    return ops.stack([ops.mod(hue, 180.0), share(spread, high, 255), high], axis=3)
+
+
+def _as_hls(image: Any) -> Any:
+    image = image * (1 / 255)
+    high, low = ops.max(image, axis=3), ops.min(image, axis=3)
+    spread, total = high - low, high + low
+    hue_degrees = _hue_in_sixths(image, high, spread) * (60 / ops.maximum(spread, _TINY))
+    saturation = spread / ops.maximum(ops.minimum(total, 2 - total), _TINY)
+    channels = ops.mod(hue_degrees, 360.0) / 2, total * 0.5 * 255, saturation * 255
+    return ops.round(ops.stack(channels, axis=3))
 
 
 def _scaled(image: Any, scaling: str) -> Any:

@@ -58,7 +58,7 @@ def as_layers_and_as_it_is(transform, frame):
     )
 
 
-def test_any_transform_as_layers_is_within_a_level_or_two_of_opencv(lap):
+def test_any_transform_as_layers_gives_nearly_every_pixel_as_opencv_does(lap):
     frame = autopilot.read(lap, (40, 41)).frame(0)
     shapes = itertools.cycle([((60, 135), (200, 66)), ((70, 90), (40, 32)), ((1, 160), (320, 159))])
     others = (itertools.cycle(each) for each in (INTERPOLATIONS, (0, 3, 5, 0, 0)))
@@ -67,8 +67,8 @@ def test_any_transform_as_layers_is_within_a_level_or_two_of_opencv(lap):
     ):
         transform = Transform((320, 160), *next(shapes), how, blur_px, colour, first)
         errors = np.abs(np.subtract(*as_layers_and_as_it_is(transform, frame)))
-        assert errors.mean() < 0.5, transform
-        assert np.percentile(errors, 95) <= 2, transform
+        is_enlarged = transform.size[1] > transform.crop_size[1]  # Its edge rows round otherwise.
+        assert (errors > 0).mean() < (0.05 if is_enlarged else 0.01), transform
 
 
 @pytest.mark.parametrize("scaling", SCALINGS)

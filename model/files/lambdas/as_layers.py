@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from autopilot.model.files.lambdas.operations import Crop, MixChannels, Operation, Resize, Scale
-from autopilot.model.fixed_layers import mix_channels, resample
+from autopilot.model.fixed_layers import mix_channels, mix_columns, mix_rows
 from autopilot.model.runtime.backend import keras, tf
 from autopilot.preprocessing.arrays import Floats
 
@@ -29,8 +29,8 @@ def _operate(operation: Operation, tensor: Any) -> Any:
         case MixChannels(weights):
             return mix_channels(tensor, np.array(weights)[:, None])
         case Resize():
-            down = _resizing_matrix(operation, height, operation.height)
-            return resample(tensor, down, _resizing_matrix(operation, width, operation.width))
+            tensor = mix_rows(tensor, _resizing_matrix(operation, height, operation.height))
+            return mix_columns(tensor, _resizing_matrix(operation, width, operation.width))
 
 
 def _resizing_matrix(resize: Resize, before: int, after: int) -> Floats:
