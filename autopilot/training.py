@@ -181,8 +181,8 @@ def _own_network(
     check_ends(network, recipe.inputs)
     check_storable(network, card := replace(card, transform=transform))
     say(f"The network has {network.count_params():,} weights, and gets {transform.describe()}.")
-    recipe = replace(recipe, architecture=None, unseen_rows=unseen_rows(network, transform))
-    return network, adapting.with_transform(recipe, transform), card
+    recipe = adapting.with_transform(replace(recipe, architecture=None), transform)
+    return network, replace(recipe, unseen_rows=unseen_rows(network, transform)), card
 
 
 def _fit(
