@@ -1,6 +1,7 @@
 """Shows what recordings hold, and what training makes of them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -35,4 +36,5 @@ def sample_batches(recordings: Sequence[Recording], recipe: Recipe) -> list[Batc
         sampler = Sampler(recordings, recipe.transform, recipe.augmentation, rng)
     except InputError:
         return []
-    return [sampler.batch(_BATCH_SIZE) for _ in range(_BATCHES)]
+    # As floats, a network's inputs could take a gigabyte, and nothing here shows them.
+    return [replace(sampler.batch(_BATCH_SIZE), inputs=()) for _ in range(_BATCHES)]
