@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from autopilot.evaluation.open_loop import usable_places
 from autopilot.evaluation.verdict import judge_of
 from autopilot.model.files.card import Card
 from autopilot.model.files.saving import check_storable, stored
@@ -58,8 +59,7 @@ class Batches(keras.utils.PyDataset):  # type: ignore[misc]
     @cached_property
     def validation(self) -> tuple[Floats, Floats]:
         """The held-out frames and their recorded steering, for `validation_data`."""
-        held_out = self._data.validation
-        rows = [(each, int(row)) for each in held_out for row in np.flatnonzero(each.usable)]
+        rows = usable_places(self._data.validation)
         images = np.stack([self.transform(each.frame(row)) for each, row in rows])
         return images, np.array([[each.labels[row]] for each, row in rows], np.float32)
 

@@ -3,13 +3,12 @@
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from autopilot.model.files.card import COURSE_SPEED_MPH, Card
 from autopilot.model.policy import FunctionPolicy, Policy
 from autopilot.model.saliency import Saliency
-from autopilot.models import Model, default_model, open_model
+from autopilot.models import Model, open_model
 from autopilot.preprocessing.arrays import Pixels
 from autopilot.preprocessing.errors import InputError
 from autopilot.preprocessing.transform import Transform
@@ -42,7 +41,7 @@ def as_model(given: AnyModel | None, say: Callable[[str], None]) -> Model:
     if isinstance(given, Model):
         return given
     if given is None or isinstance(given, str | os.PathLike):
-        return open_model(default_model() if given is None else Path(given), say)
+        return open_model(given, say)
     if _is_keras(given):
         raise InputError(
             "A bare Keras model does not say how to prepare frames. If it learned from "

@@ -165,15 +165,15 @@ def load(path: str | os.PathLike[str] | None = None) -> Model:
         path: A .h5, .keras or .json file, of any Keras version. The default is model.h5 in this
             folder, or else the shipped one.
     """
-    return open_model(default_model() if path is None else Path(path), say)
+    return open_model(path, say)
 
 
-def open_model(path: Path, say: Callable[[str], None]) -> Model:
-    file = ModelFile.read(path)
-    return Model(str(path), file, file.usual_card(say))
+def open_model(path: str | os.PathLike[str] | None, say: Callable[[str], None]) -> Model:
+    file = ModelFile.read(_default_model() if path is None else Path(path))
+    return Model(str(file.path), file, file.usual_card(say))
 
 
-def default_model() -> Path:
+def _default_model() -> Path:
     """The user's own, else the shipped one: inside an installed package, or atop a checkout."""
     places = (Path(_USUAL_NAME), _PACKAGE / _USUAL_NAME, _PACKAGE.parent / _USUAL_NAME)
     return next(filter(Path.exists, places), places[0])

@@ -7,12 +7,12 @@ from pathlib import Path
 import numpy as np
 
 from autopilot.drivers import as_model
+from autopilot.evaluation.open_loop import recorded_and_steered, usable_places
 from autopilot.inspecting import sample_batches
 from autopilot.messages import say
 from autopilot.model import adapting
 from autopilot.model.files.card import EPOCH_SCORES
 from autopilot.model.layer_table import layer_rows
-from autopilot.model.policy import within_lock
 from autopilot.models import Model
 from autopilot.preprocessing.arrays import Pixels
 from autopilot.preprocessing.files import atomic_folder
@@ -119,12 +119,8 @@ def _samples(model: Model, recording: Recording) -> Iterator[tuple[Pixels, str]]
 
 def _steering(model: Model, recordings: Sequence[Recording]) -> Files:
     """A long recording gives its first minutes, which is as much as a plot can show."""
-    policy, most = model.policy, _MOST_PREDICTED_ROWS // len(recordings) + 1
-    places = [(each, int(row)) for each in recordings for row in np.flatnonzero(each.usable)[:most]]
-    recorded = np.array([each.steering[row] for each, row in places])
-    predicted = within_lock(
-        [policy.predict(each.frame(row), each.readings(row)).steering for each, row in places]
-    )
+    places = usable_places(recordings, _MOST_PREDICTED_ROWS // len(recordings) + 1)
+    recorded, predicted = recorded_and_steered(model.policy, places)
     yield "predicted-steering.png", plots.predicted_against_recorded(recorded, predicted)
     rows = (
         (Path(each.name).name, int(each.log_row[row]), *(round(float(n), 4) for n in steering))

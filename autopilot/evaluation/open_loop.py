@@ -6,12 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from autopilot.model.policy import ROAD, Policy, within_lock
+from autopilot.preprocessing.arrays import Floats
 from autopilot.preprocessing.errors import InputError
 from autopilot.preprocessing.recordings.recording import Recording
 from autopilot.preprocessing.samples.corridor import corridor
 from autopilot.preprocessing.samples.paths import PathsAhead
 from autopilot.preprocessing.samples.viewpoints import Situations
 from autopilot.preprocessing.transform import Transform
+
+Place = tuple[Recording, int]  # A row of a recording.
 
 
 @dataclass(frozen=True)
@@ -37,17 +40,24 @@ class OpenLoopScore:
         )
 
 
+def usable_places(recordings: Sequence[Recording], most_each: int | None = None) -> list[Place]:
+    return [
+        (each, int(row)) for each in recordings for row in np.flatnonzero(each.usable)[:most_each]
+    ]
+
+
+def recorded_and_steered(policy: Policy, places: Sequence[Place]) -> tuple[Floats, Floats]:
+    steered = [policy.predict(each.frame(row), each.readings(row)).steering for each, row in places]
+    return np.array([each.steering[row] for each, row in places]), within_lock(steered)
+
+
 def open_loop_score(
     policy: Policy, recordings: Sequence[Recording], name: str = ""
 ) -> OpenLoopScore:
-    forward = [(each, int(row)) for each in recordings for row in np.flatnonzero(each.usable)]
-    if not forward:
+    if not (places := usable_places(recordings)):
         raise InputError(f"{recordings[0].name} cannot be scored: the car only reverses there.")
-    steered = [
-        policy.predict(each.frame(row), each.readings(row)).steering for each, row in forward
-    ]
-    recorded = np.array([each.steering[row] for each, row in forward])
-    mse = float(np.square(within_lock(steered) - recorded).mean())
+    recorded, steered = recorded_and_steered(policy, places)
+    mse = float(np.square(steered - recorded).mean())
     lock_rad = recordings[0].manifest.car.wheel_lock_rad
     always_zero = float(np.square(recorded).mean())
     rmse_rad = lock_rad * mse**0.5, lock_rad * always_zero**0.5
