@@ -58,6 +58,15 @@ def _pedal_for(acceleration_mps2: float) -> float:
     return acceleration_mps2 / 200 + min(acceleration_mps2 + 2, 0) / 8
 
 
+def _lowest_mps2(speed_mps: float) -> float:
+    return -_HARDEST_BRAKING_MPS2 if speed_mps > _LOWEST_BRAKING_MPS else 0.0
+
+
+def steady_throttle(speed_mps: float, target_mps: float, load_mps2: float) -> float:
+    """The PID's pedal for a driver who is told what the slope and the drag take."""
+    return _pedal_for(Pid(load_mps2).update(speed_mps, target_mps, 0.0, _lowest_mps2(speed_mps)))
+
+
 class _Backwards:
     """Under full throttle a reversing car slows, and gains speed only once it has turned."""
 
@@ -109,8 +118,7 @@ class SpeedController:
         self._free_if_held(speed_mps, step_s, now_s)
         if now_s < self._override[1] and speed_mps < _FASTEST_BACKING_MPS:
             return self._override[0]
-        lowest_mps2 = -_HARDEST_BRAKING_MPS2 if speed_mps > _LOWEST_BRAKING_MPS else 0.0
-        wanted_mps2 = self._pid.update(speed_mps, target_mps, step_s, lowest_mps2)
+        wanted_mps2 = self._pid.update(speed_mps, target_mps, step_s, _lowest_mps2(speed_mps))
         self._watch_braking(wanted_mps2, speed_mps, now_s)
         if self._braking_from and now_s - self._braking_from[0] > _WEAK_BRAKING_S:
             return -1.0  # Down a steep hill, nothing less is sure to slow it.

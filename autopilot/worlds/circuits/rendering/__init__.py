@@ -1,0 +1,1 @@
+"""Draws a scene on the processor, with no display and no system library."""

@@ -1,0 +1,133 @@
+"""What the car's cameras see of a scene."""
+
+import math
+import threading
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from autopilot.preprocessing.arrays import Floats, Indices, Pixels
+from autopilot.preprocessing.geometry.camera import SIMULATOR_CAMERA, Side
+from autopilot.worlds.circuits.rendering.bonnet import paint_bonnet
+from autopilot.worlds.circuits.rendering.packing import pack
+from autopilot.worlds.circuits.rendering.rasteriser import rasterise
+from autopilot.worlds.circuits.rendering.shader import shade
+from autopilot.worlds.circuits.scenery.looks import Sky, Sun
+from autopilot.worlds.circuits.scenery.mesh import Mesh
+from autopilot.worlds.circuits.vehicle import Pose
+from autopilot.worlds.views import BONNET_NEARNESS
+
+# Real frames match ours best with the car's nose this far up, on the lake and the jungle alike.
+STANCE_RAD = math.radians(1.5)
+_SHADOW_MAP_PX = 2048
+_SHADOW_MARGIN_M = 30.0
+_SUN_DISTANCE_M = 20_000.0  # It is drawn as a camera is, from so far that its rays are parallel.
+_SHADOW_LIFT_M = 0.15  # For cards, whose backs are their fronts.
+_NO_SHADOWS = np.zeros((2, 2), np.float32)
+_SKY_RISE = np.linspace(0, 1, 256)  # The sine of the elevation.
+
+
+class _Scratch(threading.local):
+    def __init__(self, triangles: int) -> None:
+        self.weights = np.empty((triangles, 3, 3))
+
+
+class Renderer:
+    def __init__(self, meshes: Sequence[Mesh], sky: Sky, sun: Sun, road_m: Floats) -> None:
+        """Shadows are cast on and around the points of `road_m`."""
+        self._meshes, self._road_m = meshes, road_m
+        self._triangles = pack(meshes)
+        self._chunks_m = self._triangles.chunk_boxes_m.mean(axis=1)
+        self._scratch = _Scratch(len(self._triangles.corners_m))
+        rays = SIMULATOR_CAMERA.rays()
+        self._rays = np.ascontiguousarray((rays / np.linalg.norm(rays, axis=0)).transpose(1, 2, 0))
+        overhead = -np.expm1(-_SKY_RISE / sky.depth)[:, None, None]
+        self._sky = np.asarray(sky.horizon + overhead * np.subtract(sky.zenith, sky.horizon), "u1")
+        self._haze = np.array([*sky.haze, sky.haze_m], float)
+        self._bonnets = [paint_bonnet(side) for side in Side]
+        self.move_sun(sun)
+
+    def move_sun(self, sun: Sun) -> None:
+        points_m, normals, tints = (
+            np.concatenate([getattr(mesh, name) for mesh in self._meshes])
+            for name in ("points_m", "normals", "tints")
+        )
+        self._sun_from_world = _sun_from_world(sun, self._road_m)
+        self._shadow_map = _NO_SHADOWS
+        if sun.shadows:
+            size = _SHADOW_MAP_PX, _SHADOW_MAP_PX
+            eye_m = sun.direction * _SUN_DISTANCE_M
+            self._shadow_map = self._rasterise(self._sun_from_world, eye_m, size)[0]
+        facing = np.maximum(normals @ sun.direction, 0)[:, None] / sun.direction[1]
+        direct = tints * facing * np.subtract(sun.light, sun.shade)
+        from_sun = self._seen_from_sun(points_m + _SHADOW_LIFT_M * normals)
+        light = [tints * sun.shade + direct * (1 - sun.shadows), direct * sun.shadows, from_sun]
+        self._light = np.hstack(light, dtype=np.float32)[self._triangles.vertices]
+
+    def shaded_share(self, ground_m: Floats) -> float:
+        """How many of these points on the road lie in a cast shadow."""
+        column, row, nearness = self._seen_from_sun(ground_m + np.array([0, _SHADOW_LIFT_M, 0])).T
+        texels = np.clip(np.round([row, column]).astype(int), 0, len(self._shadow_map) - 1)
+        return float(np.mean(self._shadow_map[*texels] > nearness))
+
+    def render(self, pose: Pose, side: Side = Side.CENTER) -> tuple[Pixels, Floats]:
+        """The frame, and one over each pixel's depth in metres, which is 0 for the sky."""
+        camera, triangles = SIMULATOR_CAMERA, self._triangles
+        lens_m = camera.offsets_m[side], camera.height_m, camera.ahead_m
+        eye_m = pose.world_from_car @ lens_m + pose.position_m
+        world_from_car = pose._replace(pitch_rad=pose.pitch_rad + STANCE_RAD).world_from_car
+        matrix = _looking_from(eye_m, camera.image_from_car @ world_from_car.T)
+        nearness, nearest = self._rasterise(matrix, eye_m, camera.size)
+        rise = cv2.transform(self._rays, 255 * world_from_car[1:2])
+        frame = cv2.applyColorMap(cv2.convertScaleAbs(rise), self._sky)
+        texturing = triangles.corner_texels, triangles.textures, triangles.atlas
+        lighting = self._light, self._shadow_map, self._haze
+        shade(nearness, nearest, self._scratch.weights, *texturing, *lighting, frame)
+        bonnet, is_bonnet = self._bonnets[side]
+        cv2.copyTo(bonnet, is_bonnet, frame[camera.bonnet_row :])
+        np.putmask(nearness[camera.bonnet_row :], is_bonnet, BONNET_NEARNESS)
+        return frame, nearness
+
+    def _rasterise(
+        self, matrix: Floats, eye_m: Floats, size: tuple[int, int]
+    ) -> tuple[Floats, Indices]:
+        nearness, nearest = np.zeros(size[::-1], np.float32), np.full(size[::-1], -1, np.int32)
+        away_m, each = self._chunks_m - eye_m, self._triangles
+        nearest_first = np.einsum("ij,ij->i", away_m, away_m).argsort()
+        geometry = each.chunk_starts, each.chunk_boxes_m, each.corners_m
+        texturing = each.corner_texels, each.textures, each.atlas
+        rasterise(
+            tuple(matrix.flat),
+            nearest_first,
+            *geometry,
+            *texturing,
+            nearness,
+            nearest,
+            self._scratch.weights,
+        )
+        return nearness, nearest
+
+    def _seen_from_sun(self, points_m: Floats) -> Floats:
+        u, v, depth_m = self._sun_from_world[:, :3] @ points_m.T + self._sun_from_world[:, 3:]
+        return np.stack([u / depth_m, v / depth_m, 1 / (depth_m - _SHADOW_LIFT_M)], axis=1)
+
+
+def _looking_from(eye_m: Floats, image_from_direction: Floats) -> Floats:
+    return np.column_stack([image_from_direction, -image_from_direction @ eye_m])
+
+
+def _sun_from_world(sun: Sun, road_m: Floats) -> Floats:
+    """A camera at the sun, whose picture just holds the road.
+
+    It is mirrored, and so draws the backs of things: then no lit surface can shade itself.
+    """
+    bearing_rad = math.radians(sun.bearing_deg)
+    across = np.array([math.cos(bearing_rad), 0, -math.sin(bearing_rad)])
+    axes = np.stack([across, np.cross(across, sun.direction), -sun.direction])
+    seen_m = road_m @ axes[:2].T
+    low_m, high_m = seen_m.min(axis=0) - _SHADOW_MARGIN_M, seen_m.max(axis=0) + _SHADOW_MARGIN_M
+    px_per_m = _SHADOW_MAP_PX / (high_m - low_m)
+    lens = np.diag([*px_per_m * _SUN_DISTANCE_M, 1])
+    lens[:2, 2] = -low_m * px_per_m
+    return _looking_from(sun.direction * _SUN_DISTANCE_M, lens @ axes)
