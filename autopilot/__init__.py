@@ -1,12 +1,13 @@
 """An autopilot for the Udacity self-driving-car simulator.
 
     model = autopilot.train("track1", network=build)  # build(input_shape) gives a Keras model
-    autopilot.evaluate(model, "track1")
+    autopilot.lap(model)  # Will it get round the lake and the jungle?
     model.save("model.h5")
     autopilot.drive(model)
 
-`read` and `load` open recordings and models, `batches` feeds your own `fit`, and `write_up` and
-`export_standalone` make what you hand in. Input that cannot be used raises `InputError`.
+`read` and `load` open recordings and models, `evaluate` scores on recordings, `batches` feeds your
+own `fit`, and `write_up` and `export_standalone` make what you hand in. Input that cannot be used
+raises `InputError`.
 """
 
 import importlib
@@ -17,8 +18,10 @@ from autopilot.checkout import mount_top_folders
 if TYPE_CHECKING:
     from autopilot.datasets import Batches, batches
     from autopilot.evaluating import Scores, evaluate
+    from autopilot.evaluation.lap_result import Lap
     from autopilot.evaluation.scoring import Score
     from autopilot.exporting import export_standalone
+    from autopilot.lapping import Laps, lap
     from autopilot.models import Model, load
     from autopilot.preprocessing.errors import InputError
     from autopilot.serving import Run, drive
@@ -28,16 +31,19 @@ if TYPE_CHECKING:
 
 __version__ = "0.2.0"
 __all__ = [
-    "Batches", "InputError", "Model", "Run", "Score", "Scores", "Track",
-    "batches", "drive", "evaluate", "export_standalone", "load", "read", "train", "write_up",
+    "Batches", "InputError", "Lap", "Laps", "Model", "Run", "Score", "Scores", "Track",
+    "batches", "drive", "evaluate", "export_standalone", "lap", "load", "read", "train",
+    "write_up",
 ]  # fmt: skip
 
 # Each module is loaded at the first use of one of its names, so that importing takes no time.
 _NAMES_BY_MODULE = {
     "datasets": ("Batches", "batches"),
     "evaluating": ("Scores", "evaluate"),
+    "evaluation.lap_result": ("Lap",),
     "evaluation.scoring": ("Score",),
     "exporting": ("export_standalone",),
+    "lapping": ("Laps", "lap"),
     "models": ("Model", "load"),
     "preprocessing.errors": ("InputError",),
     "serving": ("Run", "drive"),

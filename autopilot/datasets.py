@@ -24,7 +24,7 @@ from autopilot.preprocessing.errors import InputError
 from autopilot.preprocessing.frames import opencv_on_one_thread
 from autopilot.preprocessing.recordings.recording import Recording
 from autopilot.tracks import Tracks, open_tracks
-from autopilot.training import history_of
+from autopilot.training import history_of, judging
 
 
 class Batches(keras.utils.PyDataset):  # type: ignore[misc]
@@ -94,7 +94,7 @@ class Batches(keras.utils.PyDataset):  # type: ignore[misc]
             "chosen_epoch": len(epochs),
         }
         card = replace(self._card, history=history)
-        judge = judge_of(self._recordings, self._data.validation, self._recipe)
+        judge = judging(judge_of(self._recordings, self._data.validation, self._recipe))
         return Model(network.name, stored(network, card), card, network, judge)
 
     def __repr__(self) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from autopilot.driving.pilot import DEFAULT_SPEED_MPH
 from autopilot.model.files.card import COURSE_SPEED_MPH, Card
 from autopilot.model.policy import FunctionPolicy, Policy
 from autopilot.model.saliency import Saliency
@@ -29,6 +30,10 @@ class _Function:
 
 
 Driver = Model | _Function
+
+
+def speed_of(driver: Driver, asked_mph: float | None) -> float:
+    return asked_mph or driver.card.speed_mph or DEFAULT_SPEED_MPH
 
 
 def as_driver(given: AnyModel | None, say: Callable[[str], None]) -> Driver:

@@ -1,15 +1,16 @@
 """Scores models on recordings."""
 
-import os
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from typing import Any, NamedTuple
 
-from autopilot.drivers import AnyModel, Driver, as_driver
+from autopilot.drivers import AnyModel, Driver
+from autopilot.evaluation.conditions import CLEAR, Conditions, Perturb, weathers_of
 from autopilot.evaluation.open_loop import OpenLoopScore, open_loop_score
-from autopilot.evaluation.perturbations import Conditions
 from autopilot.evaluation.scoring import (
+    FLOOR_NAME,
+    Observer,
     Score,
     can_judge,
     clearly_beats_straight,
@@ -18,23 +19,22 @@ from autopilot.evaluation.scoring import (
     score_always_straight,
 )
 from autopilot.evaluation.verdict import NO_REPLAY
-from autopilot.messages import describe_error, say
+from autopilot.messages import say
 from autopilot.models import Model
 from autopilot.preprocessing.errors import InputError
 from autopilot.preprocessing.frames import opencv_on_one_thread
-from autopilot.preprocessing.outputs import REPORT, check_output
 from autopilot.preprocessing.recordings.recording import Recording
 from autopilot.preprocessing.samples.split import split_by_time
-from autopilot.reports.score_table import score_table
+from autopilot.reports.score_table import CAVEAT, score_table
+from autopilot.reports.sweep import Point
 from autopilot.reports.text_table import table_lines
+from autopilot.reports.traces import Row, replay_row
 from autopilot.tracks import AnyPath, AnyTrack, Rows, Tracks, listed, open_track, paths_of
-
-if TYPE_CHECKING:
-    from autopilot.reports.evaluation import EvaluationReport
+from autopilot.trials import Trial, Wanted, one_or_several
 
 
 class Scores(list[Any]):
-    """A list with a Score for each track and model, which shows as a table.
+    """A list with a Score for each track, model and weather, which shows as a table.
 
     For a real car's recording it holds an OpenLoopScore. Lists that are added make one table.
     """
@@ -62,7 +62,11 @@ def evaluate(
     shadows: bool = False,
     low_light: bool = False,
     delay_ms: float = 0,
+    perturb: Perturb = None,
+    seed: int = 0,
     report: AnyPath | None = None,
+    plot: AnyPath | None = None,
+    trace: AnyPath | None = None,
 ) -> Scores:
     """Let a model drive recordings in closed-loop replay, and count how often it leaves the road.
 
@@ -74,17 +78,27 @@ def evaluate(
         shadows: Add deep bands of shadow.
         low_light: Leave a quarter of the light, with noise.
         delay_ms: How late each command takes effect.
+        perturb: Weather, such as "fog:3", "rain:1-5" or "night:2+snow", or a function from a frame
+            to a frame. Each item of a list is a run of its own.
+        seed: Of the weather.
         report: An HTML file to write, with a video and the frames of each departure.
+        plot: A PNG file to write, of departures against the weather.
+        trace: A CSV file to write, with a row for each frame.
 
     Returns:
-        A score for each track, and within a track for each model.
+        A score for each track, within that for each model, and within that for each weather.
     """
-    models = list(model) if isinstance(model, list | tuple) else [model]
-    conditions = Conditions(shadows, low_light, delay_ms / 1000)
-    evaluation = Evaluation(models, tracks, rows, conditions, Path(report) if report else None)
-    scores = Scores(result for _, result in evaluation.scores())
+    runs = [Conditions(each, seed, delay_ms, shadows, low_light) for each in weathers_of(perturb)]
+    evaluation = Evaluation(one_or_several(model), tracks, rows, runs, Wanted(report, plot, trace))
+    scores = Scores(each.result for each in evaluation.scores())
     evaluation.finish()
     return scores
+
+
+class Scored(NamedTuple):
+    driver: Driver
+    recording: Recording
+    result: Score | OpenLoopScore
 
 
 class Evaluation:
@@ -95,29 +109,21 @@ class Evaluation:
         models: list[Any],
         tracks: Tracks,
         rows: Rows,
-        conditions: Conditions,
-        report: Path | None,
+        runs: Sequence[Conditions],
+        wanted: Wanted,
         *,
         keep_going: bool = False,
     ) -> None:
-        """With `keep_going`, one bad input does not cost the others' scores."""
-        self._rows, self._conditions, self._keep_going = rows, conditions, keep_going
-        self._report_path, self._errors = report, 0
-        self._remarks: list[str] = []
+        """`runs` differ only in their weather."""
+        self._rows, self._runs = rows, runs
+        self._trial = Trial(models, wanted, paths_of(tracks), keep_going=keep_going)
         self._advice: list[str] = []
         self.table: list[Score] = []  # With the floor of each track.
-        self._report: EvaluationReport | None = None
-        if report:
-            files = [str(each) for each in models if isinstance(each, str | os.PathLike)]
-            check_output(report, REPORT, [*files, *paths_of(tracks)])
-            from autopilot.reports import evaluation  # Late: plotting is slow to load.
-
-            self._report = evaluation.EvaluationReport(conditions)
         recordings = list(self._recordings(listed(tracks)))
-        drivers = list(self._drivers(models))
+        drivers = list(self._trial.drivers())
         self._line_up = [(each, list(self._fitting(drivers, each))) for each in recordings]
 
-    def scores(self) -> Iterator[tuple[Driver, Score | OpenLoopScore]]:
+    def scores(self) -> Iterator[Scored]:
         with opencv_on_one_thread():  # The second core is better spent on decoding ahead.
             for recording, drivers in self._line_up:
                 if drivers and recording.manifest.camera:
@@ -127,87 +133,81 @@ class Evaluation:
 
     def finish(self) -> None:
         for advice in self._advice:
-            self._remark(advice)
-        if self.table and self._report and self._report_path:
-            say(self._report.write(self._report_path, self.table, self._remarks).describe())
-        if self._errors:
-            raise InputError("Not everything could be scored, for the reasons above.")
-
-    def _remark(self, remark: str) -> None:
-        """The terminal and the report both say it."""
-        say(remark)
-        self._remarks.append(remark)
-
-    @contextmanager
-    def _one_input(self) -> Iterator[None]:
-        try:
-            yield
-        except (InputError, OSError) as error:
-            if not self._keep_going:
-                raise
-            self._errors += 1
-            self._remark(describe_error(error))
+            self._trial.remark(advice)
+        first = self._runs[0]
+        about = CAVEAT + " Shadows were added." * first.shadow_bands
+        about += " The light was lowered." * first.low_light
+        about += f" Commands were delayed by {first.delay_ms:.0f} ms." * bool(first.delay_ms)
+        scores = (each for each in self.table if each.model != FLOOR_NAME)
+        points = [Point(each.model, each.track, each.perturb, each.departures) for each in scores]
+        self._trial.finish(about, score_table(self.table), points)
 
     def _recordings(self, tracks: list[AnyTrack]) -> Iterator[Recording]:
+        is_plain = list(self._runs) == [Conditions(seed=self._runs[0].seed)]
         for track in tracks:
-            with self._one_input():
+            with self._trial.one_input():
                 recording = open_track(track, self._rows)
                 if recording.manifest.camera:
                     require_replayable(recording)
-                elif self._report or self._conditions != Conditions():
+                elif self._trial.wanted != Wanted() or not is_plain:
                     raise InputError(
-                        f"{recording.name} is from a real car; --report, --shadows, --low-light "
-                        "and --delay need the simulator's camera."
+                        f"{recording.name} is from a real car; --report, --plot, --trace, "
+                        "--perturb, --shadows, --low-light and --delay need the simulator's camera."
                     )
                 yield recording
 
-    def _drivers(self, models: list[AnyModel]) -> Iterator[Driver]:
-        for model in models:
-            with self._one_input():
-                driver = as_driver(model, self._remark)
-                _ = driver.policy  # Converting it may show that it is damaged.
-                yield driver
-
     def _fitting(self, drivers: list[Driver], recording: Recording) -> Iterator[Driver]:
         for driver in drivers:
-            with self._one_input():
+            with self._trial.one_input():
                 if isinstance(driver, Model):  # A function does its own preprocessing.
                     driver.card.check_fits(recording.manifest, recording.name, driver.name)
                 yield driver
 
-    def _replay(
-        self, drivers: list[Driver], recording: Recording
-    ) -> Iterator[tuple[Driver, Score]]:
+    def _replay(self, drivers: list[Driver], recording: Recording) -> Iterator[Scored]:
         floor = score_always_straight(recording)
         if not can_judge(floor.departures):
             self._advice.append(
                 f"{floor.seconds:.1f} s of {recording.name} is too little to judge a model by "
                 f"(departures when always straight: {floor.departures}). Score a whole lap."
             )
-        for driver in drivers:
-            with self._one_input():
-                drive = driver.name, driver.policy, recording, self._conditions, floor
-                if self._report:
-                    with self._report.filming(recording, driver.saliency()) as witness:
-                        result = score(*drive, witness)
-                    self._report.add(result, witness)
-                else:
-                    result = score(*drive)
-                self.table.append(result)
-                self._advice.extend(_advice(driver, result))
-                yield driver, result
+        for driver, conditions in itertools.product(drivers, self._runs):
+            with self._trial.one_input():
+                self.table.append(result := self._drive(driver, recording, conditions, floor))
+                if result.perturb == CLEAR:  # Bad weather is reason enough to drive badly.
+                    self._advice.extend(_advice(driver, result))
+                yield Scored(driver, recording, result)
         self.table.append(floor)
 
-    def _score_open_loop(
-        self, drivers: list[Driver], recording: Recording
-    ) -> Iterator[tuple[Driver, OpenLoopScore]]:
+    def _drive(
+        self, driver: Driver, recording: Recording, conditions: Conditions, floor: Score
+    ) -> Score:
+        trial = self._trial
+        rows: list[Row] = []
+        observers: list[Observer] = []
+        if trial.wanted.trace:
+            observers.append(lambda step: rows.append(replay_row(recording, step)))
+        drive = partial(score, driver.name, driver.policy, recording, conditions, floor)
+        if trial.wanted.report:
+            from autopilot.reports.evaluation import REPLAY_BRIEF, replay_drive, see_replay
+            from autopilot.reports.witness import witnessing  # Late: they are slow to load.
+
+            with witnessing(REPLAY_BRIEF, driver.saliency()) as witness:
+                result = drive([*observers, partial(see_replay, witness, recording)])
+            trial.drives.append(replay_drive(result, witness, recording))
+        else:
+            result = drive(observers)
+        names = {"model": result.model, "track": result.track, "perturb": result.perturb}
+        trial.trace += (names | row for row in rows)
+        return result
+
+    def _score_open_loop(self, drivers: list[Driver], recording: Recording) -> Iterator[Scored]:
         """Unless rows were named, only the stretches that training holds out are scored."""
         say(NO_REPLAY)
         rows = recording if self._rows else split_by_time(recording)[1]
+        rows = rows if len(rows) else recording
         for driver in drivers:
-            with self._one_input():
-                scored = [rows if len(rows) else recording]
-                yield driver, open_loop_score(driver.policy, scored, driver.name)
+            with self._trial.one_input():
+                yield Scored(driver, rows, open_loop_score(driver.policy, [rows], driver.name))
 
 
 def _advice(driver: Driver, result: Score) -> Iterator[str]:

@@ -17,7 +17,8 @@ from autopilot.preprocessing.files import atomic_folder
 from autopilot.preprocessing.inputs import IMAGE_ONLY, Readings, extra_arrays
 from autopilot.preprocessing.outputs import Output, write_output
 from autopilot.tracks import AnyPath, Tracks, open_tracks
-from autopilot.worlds.practice.world import practice_world
+from autopilot.worlds.circuits.circuit import open_circuit
+from autopilot.worlds.circuits.placing import Place, pose_at
 
 _FRAMES = 24
 _STANDALONE_TOLERANCE = 0.01
@@ -33,7 +34,7 @@ def export_standalone(model: Model | AnyPath, path: AnyPath, tracks: Tracks = ()
     Args:
         model: A Model, or a file's path.
         path: A name that ends in .h5. An earlier file is kept.
-        tracks: The frames to check it on, within 0.01. Default: the practice track's.
+        tracks: The frames to check it on, within 0.01. Default: the 3D lake's.
 
     Returns:
         Where it went, which differs only if that file could not be replaced.
@@ -93,10 +94,9 @@ def _examples(card: Card, tracks: Tracks) -> Sequence[Example]:
 
 
 def _practice_examples(card: Card) -> list[Example]:
-    world, examples = practice_world(0, "lake"), []
+    circuit, examples = open_circuit("lake"), []
     for share in np.linspace(0, 1, _FRAMES):
-        world.along_m = share * world.circuit.length_m
-        world.place()
-        frame = cv2.resize(world.view(), card.transform.frame_size)
+        pose = pose_at(circuit.road, Place(share * circuit.road.length_m))
+        frame = cv2.resize(circuit.renderer.render(pose)[0], card.transform.frame_size)
         examples.append((frame, Readings(13 * share, 1 - share, share)))
     return examples

@@ -1,7 +1,9 @@
 """A model as users hold it: loaded or freshly trained, and ready to steer or to be saved."""
 
+import copy
 import os
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -13,7 +15,7 @@ from autopilot.messages import say
 from autopilot.model.files.card import LOSS_PLOT_ENDING, Card
 from autopilot.model.files.containers import needs_its_json
 from autopilot.model.files.loading import ModelFile
-from autopilot.model.policy import NetworkPolicy, Policy, within_lock
+from autopilot.model.policy import NetworkPolicy, within_lock
 from autopilot.model.saliency import Saliency
 from autopilot.preprocessing.errors import InputError
 from autopilot.preprocessing.geometry.car import MPS_PER_MPH
@@ -38,7 +40,7 @@ class Model:
         file: ModelFile,
         card: Card,
         network: Any = None,
-        judge: Callable[[Policy], list[str]] | None = None,
+        judge: Callable[["Model"], list[str]] | None = None,
     ) -> None:
         self.name, self.card, self._file, self._judge = name, card, file, judge
         self._policy: NetworkPolicy | None = None
@@ -64,8 +66,8 @@ class Model:
 
     @cached_property
     def verdict(self) -> str:
-        """How it drove on the rows that training held out. Empty for a model from a file."""
-        return "\n".join(self._judge(self.policy)) if self._judge else ""
+        """How it drove on held-out rows and on the circuits. Empty for a model from a file."""
+        return "\n".join(self._judge(self)) if self._judge else ""
 
     def steer(self, frame: ArrayLike, speed_mph: float | None = None) -> float:
         """The steering for one frame, from -1 (full left) to 1.
@@ -141,6 +143,12 @@ class Model:
         file = self.file
         self._policy = self._policy or file.policy(self.card, say)
         return self._policy
+
+    def twin(self) -> "Model":
+        """The same model, for another thread to steer with."""
+        twin = Model(self.name, self.file, self.card)
+        twin._policy = replace(self.policy, run=copy.copy(self.policy.run))
+        return twin
 
     def saliency(self) -> Saliency | None:
         return self.file.saliency(self.policy)

@@ -8,11 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from autopilot.drivers import AnyModel, as_driver
-from autopilot.driving.pilot import DEFAULT_SPEED_MPH, TOP_SPEED_MPH, Cruise
+from autopilot.drivers import AnyModel, as_driver, speed_of
+from autopilot.driving.pilot import Cruise, check_speed
 from autopilot.driving.recorder import new_run_folder
 from autopilot.messages import say
-from autopilot.preprocessing.errors import InputError
 from autopilot.preprocessing.frames import opencv_on_one_thread
 from autopilot.preprocessing.geometry.car import MPS_PER_MPH
 from autopilot.preprocessing.outputs import Output
@@ -74,8 +73,9 @@ def drive(
     host: str = "127.0.0.1",
     port: int | None = None,
     practice: bool = False,
-    look: str = "lake",
-    seed: int = 0,
+    circuit: str | int | None = None,
+    look: str | None = None,
+    seed: int = 3,
     laps: float = 1,
 ) -> Run:
     """Drive the simulator's car until Ctrl-C, or until a notebook's cell is interrupted.
@@ -88,16 +88,16 @@ def drive(
         video: On stopping, write FOLDER.mp4.
         host, port: Where to listen. The simulator looks at 127.0.0.1:4567.
         practice: Lap the built-in track, with no simulator, and write the video.
-        look: Of the practice track: "lake", "forest", "desert" or "dusk".
-        seed: Which circuit to practise on.
+        circuit: Practise on "lake", "jungle" or a seed, in its own look, and not on `seed`.
+        look: "lake" (the default), "jungle", "forest", "desert" or "dusk".
+        seed: Which generated circuit to practise on. Its last digit says how hard it is.
         laps: How many practice laps.
     """
-    if speed_mph is not None and not 1 <= speed_mph <= TOP_SPEED_MPH:
-        raise InputError(f"The speed must be 1 to {TOP_SPEED_MPH:g} mph, not {speed_mph}.")
+    check_speed(speed_mph)
     driver = as_driver(model, say)
     card = driver.card
     card.check_fits(Manifest(), "the simulator")
-    speed_mph = speed_mph or card.speed_mph or DEFAULT_SPEED_MPH
+    speed_mph = speed_of(driver, speed_mph)
     run_folder = Path(folder) if folder else (new_run_folder() if video or practice else None)
     with _listen(host, port, practice=practice) as listener:
         reached, port = listener.getsockname()[:2]
@@ -105,7 +105,11 @@ def drive(
         status = StatusLine(sys.stdout)
         try:
             session = Session(Cruise(speed_mph * MPS_PER_MPH), status.say)
-            lap = _practice_lap(session, (reached, port), seed, look, laps) if practice else None
+            lap = (
+                _practice_lap(session, (reached, port), circuit, seed, look, laps)
+                if practice
+                else None
+            )
             name = Path(driver.name).name + " (its preprocessing is assumed)" * card.is_assumed
             pages = lazy_dashboard(session, card.transform, driver.saliency(), name)
             application = build_application(driver.policy, session, pages, host)
@@ -145,13 +149,20 @@ def _listen(host: str, port: int | None, *, practice: bool) -> socket.socket:
 
 
 def _practice_lap(
-    session: Session, address: tuple[str, int], seed: int, look: str, laps: float
+    session: Session,
+    address: tuple[str, int],
+    circuit: str | int | None,
+    seed: int,
+    look: str | None,
+    laps: float,
 ) -> Callable[[Shutdown], "LapScore"]:
-    from autopilot.simulating import lap_with_server  # Imported late, for a faster start.
-    from autopilot.worlds.pace import RealTime
-    from autopilot.worlds.practice.world import practice_world
-
-    world = practice_world(seed, look, RealTime(_PRACTICE_MESSAGES_PER_S), laps)
-    return lambda shutdown: lap_with_server(
-        world, address, session.cruise, keep_going=lambda: not shutdown.is_requested
+    from autopilot.simulating import (  # Late: only practice needs 3D.
+        lap_with_server,
+        practice_circuit,
     )
+    from autopilot.worlds.circuits.world import CircuitWorld
+    from autopilot.worlds.pace import RealTime
+
+    pace = RealTime(_PRACTICE_MESSAGES_PER_S)
+    world = CircuitWorld(practice_circuit(circuit, seed, look), session.cruise, pace, laps)
+    return lambda shutdown: lap_with_server(world, address, lambda: not shutdown.is_requested)

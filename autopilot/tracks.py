@@ -22,7 +22,8 @@ from autopilot.preprocessing.recordings.recording import Recording
 
 PRACTICE = "practice"
 # Training and scoring get different circuits, and neither gets the one that --practice drives.
-_FIRST_TRAINING_SEED, _FIRST_SCORING_SEED = 100, 200
+_FIRST_TRAINING_SEED, _FIRST_SCORING_SEED = 101, 201
+_PRACTICE_LOOKS = "lake", "forest", "desert", "dusk"
 _SKIPS_SHOWN = 5
 
 AnyPath = str | os.PathLike[str]
@@ -73,8 +74,8 @@ def read(track: AnyPath, rows: Rows = None) -> Track:
     """Read a recording.
 
     Args:
-        track: A name under recordings/, a folder, a zip or a log file. "practice" records a lap
-            of the built-in track in each of its looks.
+        track: A name under recordings/, a folder, a zip or a log file. "practice" records four
+            laps of generated circuits.
         rows: Only these of the log's rows, as in (0, 2500).
     """
     return open_track(track, rows, for_training=True)
@@ -137,14 +138,19 @@ def _as_track(recording: Recording, name: str) -> Track:
 def _practice_recording(rows: slice, *, for_training: bool) -> Recording:
     from autopilot.driving.pilot import Cruise  # Late: few calls need the practice track.
     from autopilot.simulating import record_laps
-    from autopilot.worlds.practice.looks import LOOKS
+    from autopilot.worlds.circuits.circuit import open_circuit
+    from autopilot.worlds.circuits.world import FRAMES_PER_S
 
-    say("Recording a lap of the practice track in each look.")
+    say("Recording practice laps, each on another circuit.")
     folder = Path(tempfile.mkdtemp(prefix="autopilot-"))
     try:
+        seconds = 0.0
         first_seed = _FIRST_TRAINING_SEED if for_training else _FIRST_SCORING_SEED
-        for seed, look in enumerate(LOOKS, start=first_seed):
-            record_laps(folder, seed, look, Cruise(), recoveries=for_training)
+        for seed, look in enumerate(_PRACTICE_LOOKS, start=first_seed):
+            circuit = open_circuit(seed, look)
+            seconds += record_laps(folder, circuit, Cruise(), recoveries=for_training).seconds
+            if 0 <= (rows.start or 0) <= (rows.stop or -1) < seconds * FRAMES_PER_S:
+                break  # The rows that were asked for are there.
         recording = read_recording(folder, rows)
     except BaseException:
         shutil.rmtree(folder, ignore_errors=True)

@@ -15,6 +15,7 @@ from autopilot.drivers import as_model
 from autopilot.evaluation.open_loop import open_loop_score
 from autopilot.evaluation.scoring import can_judge, drive_through, straight_departures
 from autopilot.evaluation.verdict import judge_of
+from autopilot.lapping import brief_verdict
 from autopilot.messages import say
 from autopilot.model import adapting
 from autopilot.model.files.card import Card
@@ -57,6 +58,7 @@ def train(
     inputs: Sequence[str] | None = None,
     backbone: str | None = None,
     segment: bool = False,
+    lap: bool = True,
 ) -> Model:
     """Train a network to steer. Interrupting it keeps the best epoch so far.
 
@@ -84,6 +86,7 @@ def train(
         inputs: Any of "image", "speed", "throttle", "brake" and "lidar".
         backbone: "resnet18" starts our network from ImageNet's weights.
         segment: Whether our network also learns to mark the road ahead.
+        lap: Whether its `verdict` includes a lap of the lake and of the jungle.
 
     Returns:
         The model, at the epoch that drove best on held-out rows. Nothing is written until you
@@ -127,8 +130,15 @@ def train(
         "seconds": round(time.perf_counter() - started_s),
     }
     card = replace(card, history=history)
-    judge = judge_of(recordings, data.validation, plan)
+    judge = judging(judge_of(recordings, data.validation, plan), lap=lap)
     return Model(own_name or recipe, stored(learner, card), card, learner, judge)
+
+
+def judging(
+    on_held_out: Callable[[Policy], list[str]], *, lap: bool = True
+) -> Callable[[Model], list[str]]:
+    """The circuits give only a verdict: no epoch is ever chosen by them."""
+    return lambda model: on_held_out(model.policy) + (brief_verdict(model) if lap else [])
 
 
 def history_of(recordings: Sequence[Recording], recipe: Recipe, seed: int) -> dict[str, Any]:

@@ -7,19 +7,14 @@ import itertools
 import os
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 from autopilot.cli.output import print_table
-from autopilot.driving.pilot import Command
-from autopilot.preprocessing.frames import encode_frame
 from autopilot.preprocessing.geometry.camera import Side
 from autopilot.preprocessing.geometry.car import MPS_PER_MPH
 from autopilot.preprocessing.recordings.frame_names import stamp_from_ms
 from autopilot.preprocessing.recordings.reader import read_recording
 from autopilot.preprocessing.recordings.recording import Recording
-from autopilot.worlds.pace import Lockstep
-from autopilot.worlds.practice.world import practice_world
 from benchmarks.measuring import ROOT, run_command
 
 _SMALL_ROWS = 2500
@@ -39,14 +34,6 @@ def _repeat(source: Recording, rows: int, folder: Path) -> float:
         time_s += source.step_s[row] or 1
     (folder / "driving_log.csv").write_text("\n".join(lines))
     return time_s
-
-
-def _practice_frames_per_s() -> float:
-    world, started_s = practice_world(0, "lake", Lockstep(30)), time.process_time()
-    for _ in range(1000):
-        world.step(Command(0, 0.3))
-        encode_frame(world.view())
-    return 1000 / (time.process_time() - started_s)
 
 
 def main(track: str, large_rows: str = "80360") -> None:
@@ -82,7 +69,6 @@ def main(track: str, large_rows: str = "80360") -> None:
             measure("train", "--tracks", size, "--epochs", 1, "-o", "trained.h5")
         measure("evaluate", model, "--tracks", "small", "--report")
     print_table(rows, text_columns=1)
-    print(f"practice track: {_practice_frames_per_s():.0f} frames a second on one core")
 
 
 if __name__ == "__main__":

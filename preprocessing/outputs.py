@@ -29,6 +29,7 @@ class Kind:
 MODEL = Kind("a model", (".h5",))
 PLOT = Kind("a plot", (".png",))
 REPORT = Kind("a report", (".html", ".htm"))
+TABLE = Kind("a table", (".csv",))
 VIDEO = Kind("a video", (".mp4",))
 
 

@@ -9,7 +9,8 @@ from autopilot.cli.values import assignment, row_range, size, within
 
 Parser = argparse.ArgumentParser
 _TRACK_HELP = "a name under recordings/, a folder, a zip, a log file, or `practice`"
-
+_LOOKS_HELP = "lake, jungle, forest, desert or dusk"
+_GRADE_HELP = "its last digit goes from 0, flat and wide, to 9, harder than the jungle"
 
 _SEED, _SPEED = within(int, 0, 2**31 - 1), within(float, 1, 30)
 
@@ -26,7 +27,7 @@ def _assignments(parser: Parser, flag: str, name: str, form: str, meaning: str) 
     )
 
 
-def _json(parser: Parser) -> None:
+def _json(parser: Any) -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON object a line")
 
 
@@ -35,17 +36,62 @@ def _address(parser: Parser, lowest_port: int) -> None:
     parser.add_argument("--port", type=within(int, lowest_port, 65535), help="default: 4567")
 
 
-def _delay(parser: Parser) -> None:
+def _delay(parser: Parser, default_ms: float = 0) -> None:
     parser.add_argument(
-        "--delay", type=within(float, 0, 1000), default=0, metavar="MS", help="delay each command"
+        "--delay",
+        type=within(float, 0, 1000),
+        default=default_ms,
+        metavar="MS",
+        help="delay each command (default: %(default)s)",
+    )
+
+
+def _speed(parser: Parser) -> None:
+    parser.add_argument(
+        "--speed", type=_SPEED, metavar="MPH", help="default: 20, and 9 for other people's models"
     )
 
 
 def _practice_track(parser: Parser) -> None:
     group = parser.add_argument_group("practice track")
-    group.add_argument("--look", default="lake", help="lake (default), forest, desert or dusk")
-    group.add_argument("--seed", type=_SEED, default=0, help="which circuit (default: 0)")
+    which = group.add_mutually_exclusive_group()
+    which.add_argument(
+        "--seed", type=_SEED, default=3, help=f"which generated circuit (default: 3); {_GRADE_HELP}"
+    )
+    which.add_argument("--circuit", metavar="NAME", help="lake, jungle or a seed, in its own look")
+    group.add_argument("--look", help=f"{_LOOKS_HELP} (default: lake, or the --circuit's own)")
     group.add_argument("--laps", type=within(float, 0.01, 1000), default=1, help="default: 1")
+
+
+def _weather_and_files(parser: Parser, usual_report: str) -> None:
+    weather = parser.add_argument_group("weather")
+    weather.add_argument(
+        "--perturb",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="NAME[:STRENGTH]",
+        help="fog, rain, snow, night, glare, blur, noise, dirt or none, at strength 1 to 5 "
+        "(default: 3). Each is a run of its own: fog:1-5 is five, and fog+night is one",
+    )
+    weather.add_argument("--seed", type=_SEED, default=0, help="of the weather (default: 0)")
+    files = parser.add_argument_group("results")
+    _json(files)
+    files.add_argument(
+        "--report",
+        nargs="?",
+        type=Path,
+        const=True,
+        metavar="FILE",
+        help=f"write an HTML report (default: {usual_report})",
+    )
+    files.add_argument(
+        "--plot",
+        type=Path,
+        metavar="FILE.png",
+        help="default for a sweep: sweep.png, or none with --json",
+    )
+    files.add_argument("--trace", type=Path, metavar="FILE.csv", help="write a row for each frame")
 
 
 def _preprocessing(group: Any, other_scalings: str) -> None:
@@ -86,6 +132,9 @@ def _train(parser: Parser) -> None:
     parser.add_argument("--backbone", choices=["resnet18"], help="start from ImageNet's weights")
     parser.add_argument("--segment", action="store_true", help="also learn to mark the road ahead")
     parser.add_argument("--seed", type=_SEED, default=0, help="default: 0")
+    parser.add_argument(
+        "--no-lap", dest="lap", action="store_false", help="do not end with a lap of each circuit"
+    )
     images = parser.add_argument_group("the network's input")
     _preprocessing(images, "standardise or local-contrast")
     images.add_argument(
@@ -115,9 +164,7 @@ def _drive(parser: Parser) -> None:
         "model", nargs="?", type=Path, help="default: model.h5 here, or the shipped one"
     )
     parser.add_argument("folder", nargs="?", type=Path, help="record the run into this folder")
-    parser.add_argument(
-        "--speed", type=_SPEED, metavar="MPH", help="default: 20, and 9 for other people's models"
-    )
+    _speed(parser)
     _address(parser, lowest_port=0)
     parser.add_argument("--video", action="store_true", help="on stopping, write FOLDER.mp4")
     parser.add_argument(
@@ -154,15 +201,36 @@ def _evaluate(parser: Parser) -> None:
         "--low-light", action="store_true", help="a quarter of the light, with noise"
     )
     _delay(parser)
-    _json(parser)
+    _weather_and_files(parser, "evaluation.html")
+
+
+def _lap(parser: Parser) -> None:
     parser.add_argument(
-        "--report",
-        nargs="?",
+        "models",
+        nargs="*",
         type=Path,
-        const=True,
-        metavar="FILE",
-        help="write an HTML report (default: evaluation.html)",
+        metavar="MODEL",
+        help="default: model.h5 here, or the shipped one",
     )
+    parser.add_argument(
+        "--circuit",
+        nargs="+",
+        action="extend",
+        metavar="C",
+        help=f"lake and jungle (the default), or the seed of a generated one; {_GRADE_HELP}",
+    )
+    _speed(parser)
+    parser.add_argument("--reverse", action="store_true", help="go round the other way")
+    parser.add_argument(
+        "--no-shadows",
+        dest="shadows",
+        action="store_false",
+        help="as at the lowest graphics settings",
+    )
+    parser.add_argument("--look", help=f"{_LOOKS_HELP} (default: the circuit's own)")
+    _delay(parser, 70)
+    parser.add_argument("--video", action="store_true", help="write MODEL-CIRCUIT.mp4 for each lap")
+    _weather_and_files(parser, "laps.html")
 
 
 def _simulate(parser: Parser) -> None:
@@ -241,6 +309,7 @@ _COMMANDS = (
     ("train", "train", _train, "Train a driver on recordings."),
     ("drive", "drive", _drive, "Drive the simulator's car, and record the run."),
     ("video", "video", _video, "Turn a run into FOLDER.mp4."),
+    ("lap", "lap", _lap, "See whether models get round the lake and the jungle, with no Unity."),
     ("evaluate", "evaluate", _evaluate, "Score models in closed-loop replay of recordings."),
     ("simulate", "simulate", _simulate, "Drive the practice track against a server, or record it."),
     ("inspect", "inspection", _inspect, "Show what recordings hold, and what to record next."),

@@ -7,7 +7,9 @@ from autopilot.serving import drive
 
 
 def run(arguments: argparse.Namespace) -> None:
-    options = named(arguments, "video", "host", "port", "practice", "look", "seed", "laps")
+    options = named(
+        arguments, "video", "host", "port", "practice", "circuit", "look", "seed", "laps"
+    )
     result = drive(arguments.model, arguments.folder, speed_mph=arguments.speed, **options)
     if description := result.describe():
         print(description)

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from typing import Any, TextIO
 
+from autopilot import __version__
 from autopilot.reports.text_table import table_lines
 
 _READER_HAS_GONE = (errno.EPIPE, errno.EINVAL, errno.EIO)  # POSIX, Windows, a closed terminal.
@@ -53,7 +54,7 @@ def printing_never_fails() -> Iterator[None]:
 
 
 def print_json(fields: Mapping[str, Any]) -> None:
-    print(json.dumps(fields, allow_nan=False))
+    print(json.dumps({**fields, "version": __version__}, allow_nan=False))
 
 
 def print_table(rows: Sequence[Sequence[str]], text_columns: int) -> None:

@@ -16,7 +16,7 @@ def run(arguments: argparse.Namespace) -> None:
     started_s = time.perf_counter()
     target = arguments.output or outside_recordings(Path("model.h5"), arguments.tracks)
     check_model_output(target)
-    options = named(arguments, "seed", "start", *(each.name for each in fields(Options)))
+    options = named(arguments, "seed", "start", "lap", *(each.name for each in fields(Options)))
     model = train(arguments.tracks, arguments.network, **options)
     print(f"Chose epoch {model.history['chosen_epoch']}.", end=" ")
     paths = []

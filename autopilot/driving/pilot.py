@@ -1,4 +1,4 @@
-"""The one pilot: telemetry in, command out. Unity, the replay and the practice track share it."""
+"""The one pilot: telemetry in, command out. Unity, the replay and the circuits share it."""
 
 import math
 from collections.abc import Callable
@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from autopilot.driving.speed_control import SpeedController
 from autopilot.model.policy import Policy
 from autopilot.preprocessing.arrays import Pixels
+from autopilot.preprocessing.errors import InputError
 from autopilot.preprocessing.geometry.car import MPS_PER_MPH
 from autopilot.preprocessing.inputs import Readings
 from autopilot.preprocessing.recordings.log_numbers import Controls
@@ -50,6 +51,11 @@ class Cruise:
     speed_mps: float = DEFAULT_SPEED_MPH * MPS_PER_MPH
     stopped: bool = False
     coasting: bool = False  # No pedal at all.
+
+
+def check_speed(speed_mph: float | None) -> None:
+    if speed_mph is not None and not 1 <= speed_mph <= TOP_SPEED_MPH:
+        raise InputError(f"The speed must be 1 to {TOP_SPEED_MPH:g} mph, not {speed_mph}.")
 
 
 class Pilot:

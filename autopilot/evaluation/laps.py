@@ -1,17 +1,28 @@
 """Drives laps of a circuit, and keeps their score."""
 
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from autopilot.driving.pilot import Cruise
+from autopilot.evaluation.spots import describe_spot
 from autopilot.preprocessing.geometry.car import MPS_PER_MPH, PHYSICS_STEP_S
-from autopilot.worlds.practice.world import PracticeWorld, Stride, Tick
+from autopilot.worlds.circuits.world import CircuitWorld, Stride, Tick
 from autopilot.worlds.rollout import Controller, Step, rollout
 
 _GIVE_UP_AFTER_S = 20.0
+_LEAD_IN_M = 30.0  # A car that starts beside the middle has this far to get there.
 # The speed error counts once the car has got going, and has been out of a bend for a while.
 _STRAIGHT_STEERING, _STARTING_S, _SETTLING_S = 0.1, 2.5, 1.25
+
+Observer = Callable[[Step[Stride]], None]
+
+
+@dataclass(frozen=True)
+class LapDeparture:
+    along_m: float
+    time_s: float
+    side: str
+    where: str
 
 
 @dataclass(frozen=True)
@@ -21,7 +32,10 @@ class LapScore:
     lap_times_s: tuple[float, ...]
     departures: int
     largest_offset_m: float
+    mean_offset_m: float
     speed_error_mph: float | None  # The mean on straights; bends are taken slower on purpose.
+    departed_at: tuple[LapDeparture, ...]
+    problem: str | None  # Why the car did not get to the end, if it gave up.
 
     def describe(self) -> str:
         times = ", ".join(f"{each:.1f} s" for each in self.lap_times_s) or "none finished"
@@ -35,47 +49,69 @@ class LapScore:
 
 
 def drive_laps(
-    world: PracticeWorld,
+    world: CircuitWorld,
     controller: Controller,
-    cruise: Cruise,
-    observe: Callable[[Step[Stride]], None] | None = None,
+    observers: Iterable[Observer] = (),
     keep_going: Callable[[], bool] = lambda: True,
 ) -> LapScore:
     """Until the world's laps are done, or the car has stopped getting anywhere."""
-    tally = _Tally(world.circuit.length_m)
+    tally = Tally(world)
     for step in rollout(world, controller):
-        for tick in step.truth.ticks:
-            tally.add(tick, 0 if cruise.stopped else cruise.speed_mps)
-        if observe:
+        tally.add(step.truth, step.command.problem)
+        for observe in observers:
             observe(step)
         if tally.has_stalled or not keep_going():
             break
     return tally.score()
 
 
-class _Tally:
-    def __init__(self, lap_m: float) -> None:
-        self._lap_m, self._lap_ends_s = lap_m, [0.0]
+class Tally:
+    def __init__(self, world: CircuitWorld) -> None:
+        self._circuit, self._cruise = world.circuit, world.cruise
+        self._lap_m, self._lap_ends_s = world.circuit.road.length_m, [0.0]
         self._time_s = self._along_m = 0.0
-        self._departures = 0
-        self._furthest_m = self._progressed_s = self._largest_offset_m = 0.0
+        self._departures: list[LapDeparture] = []
+        self._problem: str | None = None
+        self._furthest_m = self._progressed_s = self._largest_offset_m = self._offset_m_s = 0.0
         self._turned_s, self._speed_error_mps_s, self._straight_s = _STARTING_S, 0.0, 0.0
 
     @property
     def has_stalled(self) -> bool:
         return self._time_s - self._progressed_s > _GIVE_UP_AFTER_S
 
-    def add(self, tick: Tick, target_mps: float) -> None:
-        self._time_s, self._along_m = tick.time_s, tick.along_m
-        self._largest_offset_m = max(self._largest_offset_m, abs(tick.right_m))
-        self._departures += tick.departs
-        if tick.along_m > self._furthest_m or not target_mps:
-            self._furthest_m, self._progressed_s = tick.along_m, tick.time_s
-        if tick.along_m >= len(self._lap_ends_s) * self._lap_m:
+    def add(self, stride: Stride, problem: str | None = None) -> None:
+        self._problem = problem
+        for tick in stride.ticks:
+            self._add_progress(tick)
+            self._add_offset(tick)
+            self._add_speed(tick)
+
+    def _add_progress(self, tick: Tick) -> None:
+        self._time_s, self._along_m = tick.time_s, tick.place.along_m
+        if self._along_m > self._furthest_m + 1 or self._cruise.stopped:
+            self._furthest_m, self._progressed_s = self._along_m, tick.time_s
+        if self._along_m >= len(self._lap_ends_s) * self._lap_m:
             self._lap_ends_s.append(tick.time_s)
+
+    def _add_offset(self, tick: Tick) -> None:
+        along_m, offset_m, _ = tick.place
+        self._offset_m_s += abs(offset_m) * PHYSICS_STEP_S
+        if along_m > _LEAD_IN_M or not 0 <= offset_m <= 1.1 * self._circuit.plan.start_right_m:
+            self._largest_offset_m = max(self._largest_offset_m, abs(offset_m))
+        if tick.departs:
+            side, where = (
+                "right" if offset_m > 0 else "left",
+                describe_spot(self._circuit, along_m, offset_m),
+            )
+            self._departures.append(
+                LapDeparture(round(along_m, 1), round(tick.time_s, 2), side, where)
+            )
+
+    def _add_speed(self, tick: Tick) -> None:
         if abs(tick.wheel) > _STRAIGHT_STEERING:
             self._turned_s = max(self._turned_s, tick.time_s)
         if tick.time_s - self._turned_s > _SETTLING_S:
+            target_mps = 0 if self._cruise.stopped else self._cruise.speed_mps
             self._straight_s += PHYSICS_STEP_S
             self._speed_error_mps_s += abs(tick.velocity_mps - target_mps) * PHYSICS_STEP_S
 
@@ -83,11 +119,15 @@ class _Tally:
         error_mph = (
             self._speed_error_mps_s / self._straight_s / MPS_PER_MPH if self._straight_s else None
         )
+        laps_s = itertools.pairwise(self._lap_ends_s)
         return LapScore(
             laps=self._along_m / self._lap_m,
-            seconds=self._time_s,
-            lap_times_s=tuple(end - start for start, end in itertools.pairwise(self._lap_ends_s)),
-            departures=self._departures,
+            seconds=round(self._time_s, 2),
+            lap_times_s=tuple(round(end - start, 2) for start, end in laps_s),
+            departures=len(self._departures),
             largest_offset_m=self._largest_offset_m,
+            mean_offset_m=self._offset_m_s / (self._time_s or 1),
             speed_error_mph=error_mph,
+            departed_at=tuple(self._departures),
+            problem=(self._problem or "the car got no further") if self.has_stalled else None,
         )

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from autopilot.evaluation.perturbations import Conditions, Lighting
+from autopilot.evaluation.conditions import CLEAR, Conditions
 from autopilot.model.policy import FunctionPolicy, Policy, within_lock
 from autopilot.preprocessing.arrays import Pixels
 from autopilot.preprocessing.errors import InputError
@@ -51,9 +51,10 @@ class Score:
     warp_affinity: float | None
     departed_at: tuple[Departure, ...]
     straight_departures: int
+    perturb: str = CLEAR
 
 
-Witness = Callable[[Step[Moment]], None]
+Observer = Callable[[Step[Moment]], None]
 
 
 def score(
@@ -62,12 +63,16 @@ def score(
     recording: Recording,
     conditions: Conditions,
     floor: Score,
-    witness: Witness | None = None,
+    observers: Sequence[Observer] = (),
 ) -> Score:
-    views = WarpedViews(recording, Lighting(recording.camera, conditions))
-    result = _score(name, policy, recording, views, conditions.delay_s, witness)
-    affinity = warp_affinity(policy, recording)
-    return replace(result, warp_affinity=affinity, straight_departures=floor.departures)
+    views = WarpedViews(recording, conditions.perturbation(recording.camera))
+    result = _score(name, policy, recording, views, conditions.delay_s, observers)
+    return replace(
+        result,
+        warp_affinity=warp_affinity(policy, recording),
+        straight_departures=floor.departures,
+        perturb=conditions.weather.name,
+    )
 
 
 def score_always_straight(recording: Recording) -> Score:
@@ -106,15 +111,15 @@ def _score(
     recording: Recording,
     render: Callable[[int, float, float], Pixels],
     delay_s: float = 0.0,
-    witness: Witness | None = None,
+    observers: Sequence[Observer] = (),
 ) -> Score:
     require_replayable(recording)
     replay = Replay(recording, render, delay_s)
     strict = Replay(recording, render, delay_s, NVIDIA_LIMIT_M)
 
     def seen(step: Step[Moment]) -> tuple[Moment, float, float]:
-        if witness:
-            witness(step)
+        for observe in observers:
+            observe(step)
         return step.truth, step.time_s, step.command.steering
 
     rows = replay.rows

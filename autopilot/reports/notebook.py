@@ -1,8 +1,9 @@
-"""How recordings, models, scores and runs show in a notebook."""
+"""How recordings, models, scores, laps and runs show in a notebook."""
 
 from collections.abc import Sequence
 from pathlib import Path
 
+from autopilot.evaluation.lap_result import Lap, verdicts
 from autopilot.evaluation.scoring import Score
 from autopilot.evaluation.summary import summarise
 from autopilot.model.files.card import Card
@@ -10,7 +11,7 @@ from autopilot.preprocessing.recordings.recording import Recording
 from autopilot.reports import plots
 from autopilot.reports.html import data_url, picture_url, render
 from autopilot.reports.inspection import telling_rows
-from autopilot.reports.score_table import CAVEAT, score_table
+from autopilot.reports.score_table import CAVEAT, lap_table, score_table
 
 _LARGEST_VIDEO_BYTES = 20 * 2**20  # It is kept inside the notebook's file.
 _WIDEST_PICTURE_PX = 320
@@ -43,6 +44,11 @@ def scores_html(scores: Sequence[Score]) -> str:
     straight = ", ".join(f"{track} {count} times" for track, count in floors.items())
     lines = [f"A car that never steers leaves {straight}.", CAVEAT] if scores else []
     return _card("", lines, table=score_table(scores))
+
+
+def laps_html(laps: Sequence[Lap]) -> str:
+    is_sweep = len({each.perturb for each in laps}) > 1
+    return _card("", [] if is_sweep else verdicts(laps), table=lap_table(laps))
 
 
 def run_html(description: str, video: Path | None) -> str:

@@ -125,31 +125,45 @@ def route_plot(recording: Recording, departure_rows: Sequence[int] = ()) -> byte
             points[stretch] = line = end + heading * (route.right_m + 1j * route.ahead_m)
             end, heading = line[-1], heading * np.exp(-1j * route.yaw_rad[-1])
             axes.plot(line.real, line.imag, color=(BLUE, GREY)[number % 2], linewidth=1.2)
-        axes.plot(0, 0, "s", color=ORANGE, label="start")
-        marks = points[list(departure_rows)]
-        if len(marks):
-            axes.plot(marks.real, marks.imag, "o", color=RED, label="departure")
-        for number, mark in enumerate(marks[:40], start=1):
-            axes.annotate(
-                str(number), (mark.real, mark.imag), (4, 4), textcoords="offset points", color=RED
-            )
-        axes.set(xlabel="metres", ylabel="metres")
-        axes.set_aspect("equal", adjustable="datalim")
-        axes.legend()
+        _mark_map(axes, points[list(departure_rows)])
     return png.getvalue()
 
 
+def circuit_plot(middle_m: Floats, departures_m: Floats) -> bytes:
+    """Points are east and north."""
+    with figure(png := io.BytesIO(), _SQUARE) as axes:
+        axes.plot(*middle_m.T, color=BLUE, linewidth=1.6)
+        arrow = {"arrowstyle": "-|>", "color": ORANGE, "linewidth": 2}
+        axes.annotate("", middle_m[len(middle_m) // 40], middle_m[0], arrowprops=arrow)
+        _mark_map(axes, departures_m @ (1, 1j))
+    return png.getvalue()
+
+
+def _mark_map(axes: Any, departures: Floats) -> None:
+    axes.plot(0, 0, "s", color=ORANGE, label="start")
+    if len(departures):
+        axes.plot(departures.real, departures.imag, "o", color=RED, label="departure")
+    for number, mark in enumerate(departures[:40], start=1):
+        axes.annotate(
+            str(number), (mark.real, mark.imag), (4, 4), textcoords="offset points", color=RED
+        )
+    axes.set(xlabel="metres", ylabel="metres")
+    axes.set_aspect("equal", adjustable="datalim")
+    axes.legend()
+
+
 def model_against_driver(
-    time_s: Floats, driver: Floats, model: Floats, offset_m: Floats, departures_s: Sequence[float]
+    timeline: Floats, departures_s: Sequence[float], driver_name: str, limit_m: float
 ) -> bytes:
+    time_s, driver, model, offset_m = timeline.T
     with figure(png := io.BytesIO(), (7, 3.8), rows=2) as (steering, offset):
-        steering.plot(time_s, driver, color=GREY, linewidth=0.7, label="recorded driver")
+        steering.plot(time_s, driver, color=GREY, linewidth=0.7, label=driver_name)
         steering.plot(time_s, model, color=BLUE, linewidth=0.9, label="model")
         steering.set(ylabel="steering")
         steering.legend(loc="upper left", bbox_to_anchor=(0, 1.3), ncols=2)
         offset.plot(time_s, offset_m, color=ORANGE, linewidth=0.9)
-        offset.vlines(departures_s, -3, 3, color=RED, linewidth=0.8)
-        offset.set(ylabel="metres right", xlabel="seconds", ylim=(-3.2, 3.2))
+        offset.vlines(departures_s, -limit_m, limit_m, color=RED, linewidth=0.8)
+        offset.set(ylabel="metres right", xlabel="seconds", ylim=(-1.07 * limit_m, 1.07 * limit_m))
     return png.getvalue()
 
 

@@ -7,7 +7,6 @@ from typing import Any
 
 from autopilot.driving.pilot import Command, Telemetry
 from autopilot.preprocessing.errors import InputError
-from autopilot.preprocessing.frames import encode_frame
 from autopilot.preprocessing.geometry.car import MPS_PER_MPH
 from autopilot.server.client import SimulatorClient, telemetry_message
 
@@ -21,8 +20,7 @@ class RemotePilot:
         self._client, self._owed, self._command = client, _IN_FLIGHT, Command(0.0, 0.0)
 
     def drive(self, telemetry: Telemetry) -> Command:
-        assert telemetry.frame is not None, "a world always shows a frame"
-        jpeg, speed_mph = encode_frame(telemetry.frame), (telemetry.speed_mps or 0) / MPS_PER_MPH
+        jpeg, speed_mph = telemetry.jpeg, (telemetry.speed_mps or 0) / MPS_PER_MPH
         for _ in range(self._owed):
             self._client.send(
                 telemetry_message(jpeg, speed_mph, telemetry.steering, telemetry.throttle)

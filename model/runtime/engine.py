@@ -15,6 +15,7 @@ class Engine:
     """One frame at a time, on one thread: these networks are too small to gain from more."""
 
     def __init__(self, flatbuffer: bytes) -> None:
+        self._flatbuffer = flatbuffer
         try:
             with native_logs_hidden():
                 self._interpreter = Interpreter(model_content=flatbuffer, num_threads=1)
@@ -27,6 +28,10 @@ class Engine:
         # It may reorder the outputs too, but names them output_0, output_1 and so on.
         named = self._interpreter.get_signature_runner().get_output_details()
         self._outputs = [named[f"output_{number}"]["index"] for number in range(len(named))]
+
+    def __copy__(self) -> "Engine":
+        """Each thread needs its own."""
+        return Engine(self._flatbuffer)
 
     def __call__(self, *inputs: Floats) -> list[Floats]:
         for each in inputs:

@@ -9,7 +9,8 @@ from autopilot.preprocessing.geometry.camera import SIMULATOR_CAMERA, Side
 from autopilot.preprocessing.geometry.path import Route
 from autopilot.preprocessing.geometry.warp import Warp
 from autopilot.preprocessing.recordings.reader import read_recording
-from autopilot.worlds.practice.world import practice_world
+from autopilot.worlds.circuits.circuit import open_circuit
+from autopilot.worlds.circuits.placing import Place, pose_at
 from tests.support.commands import SAMPLES
 
 
@@ -32,11 +33,12 @@ def test_dead_reckoning_closes_a_circle_to_the_right():
 
 
 @pytest.mark.parametrize(("offset_m", "yaw_rad"), [(0.7, 0), (0, -0.15), (-0.6, 0.2)])
-def test_a_warp_shows_what_a_moved_camera_sees(offset_m, yaw_rad):
-    world = practice_world(0, "forest")
-    start = world.view()
-    world.place(offset_m, yaw_rad)
-    truth = world.view()
+def test_a_warp_shows_what_a_moved_camera_sees(no_stance, offset_m, yaw_rad):
+    circuit = open_circuit(0, "forest", shadows=False)
+    level = pose_at(circuit.road, Place(5))
+    east_m, north_m = level._replace(yaw_rad=level.yaw_rad + np.pi / 2).ahead(offset_m)
+    moved = level._replace(east_m=east_m, north_m=north_m, yaw_rad=level.yaw_rad + yaw_rad)
+    start, truth = (circuit.renderer.render(pose)[0] for pose in (level, moved))
     warped = Warp(SIMULATOR_CAMERA).view(start, Side.CENTER, offset_m, yaw_rad, start)
     assert road_difference(warped, truth) < road_difference(start, truth) / 4
 

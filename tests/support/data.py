@@ -6,7 +6,8 @@ import numpy as np
 
 from autopilot.preprocessing.frames import encode_frame
 from autopilot.preprocessing.recordings.frame_names import stamp_from_ms
-from autopilot.worlds.practice.world import practice_world
+from autopilot.worlds.circuits.circuit import open_circuit
+from autopilot.worlds.circuits.placing import Place, pose_at
 
 START_MS = 1_700_000_000_000
 
@@ -14,9 +15,8 @@ START_MS = 1_700_000_000_000
 @functools.cache
 def road_jpeg(right_m=0.0):
     """A straight road, seen from beside its centre line."""
-    world = practice_world(0, "lake")
-    world.place(right_m)
-    return encode_frame(world.view())
+    circuit = open_circuit("lake")
+    return encode_frame(circuit.renderer.render(pose_at(circuit.road, Place(40, right_m)))[0])
 
 
 def write_recording(folder, controls, *, step_ms=100, row="{0},{1},{2},{3}", header=""):

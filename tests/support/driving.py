@@ -8,7 +8,7 @@ import numpy as np
 from autopilot.driving.pilot import Cruise, Pilot, Telemetry
 from autopilot.model.policy import FunctionPolicy
 from autopilot.preprocessing.geometry.car import MPS_PER_MPH, PHYSICS_STEP_S
-from autopilot.worlds.practice.vehicle import Vehicle
+from autopilot.worlds.circuits.vehicle import Vehicle
 from autopilot.worlds.rollout import rollout
 
 FRAME = np.zeros((1, 1, 3), np.uint8)

@@ -8,7 +8,7 @@ import pytest
 
 from autopilot.preprocessing.geometry.car import MPS_PER_MPH, PHYSICS_STEP_S
 from autopilot.preprocessing.recordings.reader import read_recording
-from autopilot.worlds.practice.vehicle import Vehicle
+from autopilot.worlds.circuits.vehicle import Vehicle
 from tests.support.commands import (
     ROOT,
     SHIPPED_MODEL,

@@ -62,7 +62,7 @@ def test_a_recipe_that_does_not_clearly_beat_straight_is_not_written(lap, tmp_pa
     """It follows the road's bends faithfully, but far too gently to get round them."""
     shipped = ModelFile.read(SHIPPED_MODEL)
     network = shipped.network()
-    network.layers[-1].set_weights([each / 50 for each in network.layers[-1].get_weights()])
+    network.layers[-1].set_weights([each / 12 for each in network.layers[-1].get_weights()])
     network.save(tmp_path / "timid.h5")
     stated = "--crop", "38:134", "--colour", "rgb", "--scale", "local-contrast"
     new = tmp_path / "new.h5"

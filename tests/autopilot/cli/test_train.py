@@ -4,7 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from autopilot import load
+from autopilot import lap as drive_lap
 from autopilot.evaluation.open_loop import open_loop_score
 from autopilot.evaluation.verdict import verdict
 from autopilot.model.adapting import for_fine_tuning, with_backbone, with_road_head
@@ -21,7 +21,6 @@ from tests.support.commands import SHIPPED_MODEL, WINDOWS, Script, Server, autop
 from tests.support.data import snapshot, write_recording
 from tests.support.networks import save_model, trained
 from tests.support.old_models import lambda_config, layer, mean_model
-from tests.support.practice import drive_in_process
 
 DEFAULT = RECIPES["default"]
 
@@ -30,8 +29,9 @@ def test_the_whole_loop_record_train_serve_and_lap(tmp_path, monkeypatch, capsys
     monkeypatch.chdir(tmp_path)
     assert autopilot("simulate", "--record", "recordings/mine", "--laps", 2, "--seed", 3) == 0
     assert autopilot("train", "--tracks", "mine", "--epochs", 1) == 0
-    # The held-out tenth is a straight, which says nothing. The lap below is the proof.
-    assert re.search(r"always straight: 0\).*too little to judge", capsys.readouterr().out)
+    printed = capsys.readouterr().out
+    assert re.search(r"of held-out driving.*always straight: \d", printed)
+    assert re.search(r"In 3D at 20 mph\. Lake: .*\. Jungle: ", printed)
     assert (tmp_path / "model-loss.png").read_bytes().startswith(b"\x89PNG")
     assert keras.models.load_model("model.h5").output_shape == (None, 1)
     assert ModelFile.read(tmp_path / "model.h5").card.history["tracks"][0]["name"] == "mine"
@@ -45,7 +45,7 @@ def test_an_untrained_model_fails_that_same_lap(tmp_path):
     keras.utils.set_random_seed(0)
     card = Card(DEFAULT.transform)
     save_model(build_network(DEFAULT), card, tmp_path / "m.h5")
-    assert drive_in_process(load(tmp_path / "m.h5").policy, 12.5).departures > 3
+    assert drive_lap(tmp_path / "m.h5", 3, speed_mph=28, look="lake")[0].departures > 3
 
 
 @pytest.mark.parametrize(("name", "parameters"), [("nvidia", 252_219), ("baseline", 1_595_511)])
@@ -83,7 +83,7 @@ def test_the_checkpoint_that_drives_best_is_kept_and_a_tie_goes_to_the_later(lap
 def test_ctrl_c_keeps_the_best_so_far_and_the_earlier_model(lap, tmp_path):
     (tmp_path / "model.h5").write_text("earlier")
     (tmp_path / "model-loss.png").write_text("its plot")
-    arguments = "--tracks", lap, "--recipe", "normalized", "--epochs", 500
+    arguments = "--tracks", lap, "--recipe", "normalized", "--epochs", 500, "--no-lap"
     with Script("train.py", *arguments, cwd=tmp_path) as training:
         training.wait_for("Epoch 1/500.* s left")
         assert training.interrupt() == 0
@@ -119,7 +119,7 @@ def test_no_departures_are_claimed_without_the_driving_to_show_it(
     monkeypatch.chdir(tmp_path)
     monkeypatch.setitem(RECIPES, "default", replace(DEFAULT, steps_per_epoch=3))
     write_recording(tmp_path / "t", ["0.1,1,0,20"] * 30, step_ms=step_ms)
-    assert autopilot("train", "--tracks", "t", "--epochs", 1) == 0
+    assert autopilot("train", "--tracks", "t", "--epochs", 1, "--no-lap") == 0
     printed = capsys.readouterr().out
     assert reason in printed
     assert not re.search("left the road|0 departures", printed)
@@ -130,7 +130,8 @@ def test_fine_tuning_teaches_an_old_model_and_records_how(lap, tmp_path, monkeyp
     monkeypatch.setattr(Validation, "cost", 0)  # The epoch wins.
     scale = layer("Lambda", "l", **lambda_config("scale"))
     old = mean_model(tmp_path / "old.h5", [scale], COURSE.input_shape, weights=(0, 2, 2))
-    assert autopilot("train", "--tracks", lap, "--from", old, "--epochs", 1, "-o", "new.h5") == 0
+    options = "--from", old, "--epochs", 1, "--no-lap", "-o", "new.h5"
+    assert autopilot("train", "--tracks", lap, *options) == 0
     before, after = ModelFile.read(old), ModelFile.read(tmp_path / "new.h5")
     card, recording = after.card, read_recording(lap, slice(None, None, 10))
     errors = [

@@ -7,7 +7,7 @@ from autopilot.driving.pilot import Cruise, Pilot, Telemetry
 from autopilot.driving.speed_control import SpeedController
 from autopilot.model.policy import FunctionPolicy
 from autopilot.preprocessing.geometry.car import MPS_PER_MPH, PHYSICS_STEP_S
-from autopilot.worlds.practice.vehicle import Vehicle
+from autopilot.worlds.circuits.vehicle import Vehicle
 
 
 def drive(target_mph, *, seconds=25, rate=30, slope=0.0, car=None, paired=False, blocked=None):

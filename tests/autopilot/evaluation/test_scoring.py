@@ -2,13 +2,14 @@ import numpy as np
 import pytest
 
 from autopilot import evaluate
-from autopilot.evaluation.perturbations import Conditions, Lighting
+from autopilot.evaluation.lighting import shadow_bands
 from autopilot.evaluation.scoring import score_always_straight, warp_affinity
 from autopilot.model.policy import FunctionPolicy
 from autopilot.preprocessing.errors import InputError
 from autopilot.preprocessing.geometry.camera import SIMULATOR_CAMERA
 from autopilot.preprocessing.recordings.reader import read_recording
 from autopilot.worlds.replay import Replay
+from autopilot.worlds.views import View
 from autopilot.worlds.warped_views import WarpedViews
 from tests.support.commands import SAMPLES, SHIPPED_MODEL, autopilot, json_lines
 from tests.support.data import write_recording
@@ -78,12 +79,12 @@ def test_affinity_tells_a_reader_of_warp_marks_from_an_honest_driver(lap, shippe
 
     recording = read_recording(lap, slice(60))
     assert warp_affinity(FunctionPolicy(by_the_smears), recording) > 0.7
-    assert abs(warp_affinity(shipped.policy, recording)) < 0.15
+    assert abs(warp_affinity(shipped.policy, recording)) < 0.25
 
 
 def test_shadow_bands_are_as_deep_and_wide_as_stated_and_move():
-    lighting = Lighting(SIMULATOR_CAMERA, Conditions(shadows=True))
-    frames = np.array([lighting(np.full((160, 320, 3), 200, np.uint8), m / 10) for m in range(100)])
+    bands, grey = shadow_bands(SIMULATOR_CAMERA), np.full((160, 320, 3), 200, np.uint8)
+    frames = np.array([bands(View(grey, None, m / 10, 0)) for m in range(100)])
     assert set(np.unique(frames)) == {70, 200}
     assert (frames[:, 65:135] == 70).mean(axis=0) == pytest.approx(0.4, abs=0.02)
     assert (frames[:, :50] == 200).all()

@@ -1,1 +1,0 @@
-"""The practice track: a small built-in world, seen through the simulator's camera."""
