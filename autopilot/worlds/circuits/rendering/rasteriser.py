@@ -8,15 +8,19 @@ compiled code here calls none in another.
 import math
 
 import numba
-from numba import uint64
+import numpy as np
+from numba import float32, int32, uint64
 
-from autopilot.preprocessing.arrays import Floats, Indices
+from autopilot.preprocessing.arrays import Floats, Indices, Pixels
 
-_NEAREST_M = 0.05
+_NEAREST_M, _FAR_OFF, _ONE = map(np.float32, (0.05, 1e9, 1))
+_ROUNDING_PX = np.float32(0.01)
 _LEAST_ALPHA = 128
 _ANY_PX = 1e60
 
 Vector = tuple[float, float, float]
+Edges = tuple[Vector, Vector, Vector]
+Size = tuple[int, int]
 Matrix = tuple[float, ...]  # Three rows of four: from the world to the picture.
 
 _compiled = numba.njit(error_model="numpy", fastmath=True, forceinline=True)
@@ -24,7 +28,7 @@ _compiled = numba.njit(error_model="numpy", fastmath=True, forceinline=True)
 
 @_compiled
 def _project(matrix: Matrix, points_m: Floats, item: int, corner: int) -> Vector:
-    x, y, z = points_m[item, corner, 0], points_m[item, corner, 1], points_m[item, corner, 2]
+    x, y, z = points_m[corner, 0, item], points_m[corner, 1, item], points_m[corner, 2, item]
     return (
         matrix[0] * x + matrix[1] * y + matrix[2] * z + matrix[3],
         matrix[4] * x + matrix[5] * y + matrix[6] * z + matrix[7],
@@ -35,6 +39,21 @@ def _project(matrix: Matrix, points_m: Floats, item: int, corner: int) -> Vector
 @_compiled
 def _cross(a: Vector, b: Vector) -> Vector:
     return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
+
+
+@_compiled
+def _plane(edges: Edges, a: float, b: float, c: float) -> Vector:
+    return (
+        a * edges[0][0] + b * edges[1][0] + c * edges[2][0],
+        a * edges[0][1] + b * edges[1][1] + c * edges[2][1],
+        a * edges[0][2] + b * edges[1][2] + c * edges[2][2],
+    )
+
+
+@_compiled
+def _texel_plane(edges: Edges, volume: float, texels: Floats, triangle: int, axis: int) -> Vector:
+    a, b, c = texels[triangle, 0, axis], texels[triangle, 1, axis], texels[triangle, 2, axis]
+    return _plane(edges, a / volume, b / volume, c / volume)
 
 
 @_compiled
@@ -52,42 +71,60 @@ def _limits(edge: Vector, volume: float) -> tuple[float, float, float, float]:
 
 
 @_compiled
-def _bounds(
-    matrix: Matrix, points_m: Floats, item: int, corners: int, width: int, height: int
-) -> tuple[int, int, int, int, float]:
-    """The pixels that some points may cover (left, top, right, bottom), and their least depth."""
-    left = top = least_m = 1e9
-    right = bottom = -1e9
-    for corner in range(corners):
-        u, v, depth_m = _project(matrix, points_m, item, corner)
-        if depth_m > _NEAREST_M:
-            u, v = u / depth_m, v / depth_m
-            left, right, top, bottom = min(left, u), max(right, u), min(top, v), max(bottom, v)
-        least_m = min(least_m, depth_m)
-    if least_m <= _NEAREST_M and right >= left:
-        # What passes behind the lens runs off the picture, toward the side that it is on.
+def _bound(
+    matrix: Matrix,
+    points_m: Floats,
+    corners: int,
+    first: int,
+    count: int,
+    size: Size,
+    boxes: Floats,
+) -> None:
+    """For each item: the pixels that it may cover (left, top, right, bottom), and its least depth.
+
+    No item depends on another, so the processor works out several at once.
+    """
+    width, height, zero = float32(size[0]), float32(size[1]), float32(0)
+    for item in range(uint64(count)):
+        left = top = least_m = _FAR_OFF
+        right = bottom = -_FAR_OFF
         for corner in range(corners):
-            u, v, depth_m = _project(matrix, points_m, item, corner)
-            if u < left * depth_m:
-                left = -1.0
-            if u > right * depth_m:
-                right = float(width)
-        top, bottom = 0.0, float(height)
-    return (
-        max(math.ceil(left), 0),
-        max(math.ceil(top), 0),
-        min(math.floor(right) + 1, width),
-        min(math.floor(bottom) + 1, height),
-        least_m,
-    )
+            u, v, depth_m = _project(matrix, points_m, uint64(first) + item, corner)
+            is_ahead, nearness = depth_m > _NEAREST_M, _ONE / depth_m
+            u, v = u * nearness, v * nearness
+            left, top = min(left, u if is_ahead else left), min(top, v)
+            right, bottom = max(right, u if is_ahead else right), max(bottom, v)
+            least_m = min(least_m, depth_m)
+        # What passes behind the lens runs off the picture, toward the side that it is on.
+        passes = least_m <= _NEAREST_M
+        off_left = off_right = False
+        for corner in range(corners):
+            u, _, depth_m = _project(matrix, points_m, uint64(first) + item, corner)
+            off_left |= (u < left * depth_m) & (depth_m <= _NEAREST_M) & (left <= right)
+            off_right |= (u > right * depth_m) & (depth_m <= _NEAREST_M) & (left <= right)
+        boxes[0, item] = zero if off_left else max(np.ceil(left - _ROUNDING_PX), zero)
+        boxes[1, item] = zero if passes else max(np.ceil(top - _ROUNDING_PX), zero)
+        boxes[2, item] = width if off_right else min(np.ceil(right + _ROUNDING_PX), width)
+        boxes[3, item] = height if passes else min(np.ceil(bottom + _ROUNDING_PX), height)
+        boxes[4, item] = least_m
 
 
 @_compiled
-def _shows(nearness: Floats, left: int, top: int, right: int, bottom: int, least_m: float) -> bool:
+def _is_in_view(boxes: Floats, item: int) -> bool:
+    return (boxes[0, item] < boxes[2, item]) & (boxes[1, item] < boxes[3, item])
+
+
+@_compiled
+def _box(boxes: Floats, item: int) -> tuple[int, int, int, int]:
+    return int(boxes[0, item]), int(boxes[1, item]), int(boxes[2, item]), int(boxes[3, item])
+
+
+@_compiled
+def _shows(nearness: Floats, box: tuple[int, int, int, int], least_m: float) -> bool:
     """Whether anything in that box, and that far away, could be in front of what is drawn."""
-    for v in range(uint64(top), uint64(max(bottom, 0))):
-        for u in range(uint64(left), uint64(max(right, 0))):
-            if nearness[v, u] * least_m < 1:
+    for v in range(uint64(box[1]), uint64(box[3])):
+        for u in range(uint64(box[0]), uint64(box[2])):
+            if nearness[v, u] * least_m < _ONE:
                 return True
     return False
 
@@ -95,76 +132,80 @@ def _shows(nearness: Floats, left: int, top: int, right: int, bottom: int, least
 @numba.njit(error_model="numpy", fastmath=True, cache=True, nogil=True)
 def rasterise(
     matrix: Matrix,
+    rough_matrix: Matrix,
     chunks: Indices,
     chunk_starts: Indices,
     chunk_boxes_m: Floats,
     corners_m: Floats,
     corner_texels: Floats,
     textures: Indices,
-    atlas: Indices,
+    atlas: Pixels,
     nearness: Floats,
     nearest: Indices,
     weights: Floats,
 ) -> None:
     """Draw `chunks`, which should come nearest first, into the last three arrays.
 
-    `nearness` is one over the depth, and `nearest` the triangle there. Each triangle drawn gets
-    its `weights`: times (u, v, 1), they give each corner's share of a pixel, over the depth.
+    `rough_matrix` is `matrix` in single precision. `nearness` is one over the depth, and `nearest`
+    the triangle there. Each triangle drawn gets its `weights`: times (u, v, 1), they give each
+    corner's share of a pixel, over the depth.
     """
-    height, width = nearness.shape
+    size = nearness.shape[1], nearness.shape[0]
+    chunk_boxes = np.empty((5, len(chunks)), np.float32)
+    boxes = np.empty((5, corners_m.shape[2]), np.float32)
+    _bound(rough_matrix, chunk_boxes_m, 8, numba.int64(0), len(chunks), size, chunk_boxes)
     for chunk in chunks:
-        left, top, right, bottom, least_m = _bounds(
-            matrix, chunk_boxes_m, uint64(chunk), 8, width, height
-        )
-        if not _shows(nearness, left, top, right, bottom, least_m):
+        if not _is_in_view(chunk_boxes, uint64(chunk)):
             continue
-        for triangle in range(uint64(chunk_starts[chunk]), uint64(chunk_starts[chunk + 1])):
-            left, top, right, bottom, _ = _bounds(matrix, corners_m, triangle, 3, width, height)
-            if left >= right or top >= bottom:
+        if not _shows(nearness, _box(chunk_boxes, uint64(chunk)), chunk_boxes[4, chunk]):
+            continue
+        start, count = chunk_starts[chunk], chunk_starts[chunk + 1] - chunk_starts[chunk]
+        _bound(rough_matrix, corners_m, 3, start, count, size, boxes)
+        for item in range(uint64(count)):
+            if not _is_in_view(boxes, item):
                 continue
+            left, top, right, bottom = box = _box(boxes, item)
+            if not _shows(nearness, box, boxes[4, item]):
+                continue
+            triangle = uint64(start) + item
             a = _project(matrix, corners_m, triangle, numba.int64(0))
             b = _project(matrix, corners_m, triangle, numba.int64(1))
             c = _project(matrix, corners_m, triangle, numba.int64(2))
             edges = _cross(b, c), _cross(c, a), _cross(a, b)
             volume = a[0] * edges[0][0] + a[1] * edges[0][1] + a[2] * edges[0][2]
-            has_holes = textures[triangle, 3]
+            has_holes = textures[triangle, 4]
             if volume == 0 or (volume > 0 and not has_holes):  # It shows its back.
                 continue
             for corner in range(3):
                 for axis in range(3):
                     weights[triangle, corner, axis] = edges[corner][axis] * (1 / volume)
-            per_u = (edges[0][0] + edges[1][0] + edges[2][0]) * (1 / volume)
-            per_v = (edges[0][1] + edges[1][1] + edges[2][1]) * (1 / volume)
-            at_origin = (edges[0][2] + edges[1][2] + edges[2][2]) * (1 / volume)
+            near = _plane(edges, 1 / volume, 1 / volume, 1 / volume)
+            x = y = near
+            if has_holes:
+                x = _texel_plane(edges, volume, corner_texels, triangle, numba.int64(0))
+                y = _texel_plane(edges, volume, corner_texels, triangle, numba.int64(1))
             p, q, r = (
                 _limits(edges[0], volume),
                 _limits(edges[1], volume),
                 _limits(edges[2], volume),
             )
-            for v in range(uint64(top), uint64(bottom)):
+            for v in range(top, bottom):
                 p_u, q_u, r_u = p[0] * v + p[1], q[0] * v + q[1], r[0] * v + r[1]
                 first = max(max(p_u - p[2], q_u - q[2]), max(r_u - r[2], left))
                 last = min(min(p_u + p[3], q_u + q[3]), min(r_u + r[3], right - 1))
                 if first > last:
                     continue
-                at_zero = at_origin + per_v * v
-                for u in range(uint64(math.ceil(first)), uint64(last + 1)):
-                    here = at_zero + per_u * u
-                    if here <= nearness[v, u]:
+                row, at_zero = uint64(v), near[2] + near[1] * v
+                for u in range(math.ceil(first), int(last) + 1):
+                    here = float32(at_zero + near[0] * u)
+                    if here <= nearness[row, uint64(u)]:
                         continue
                     if has_holes:
-                        x = y = 0.0
-                        for corner in range(3):
-                            share = (
-                                weights[triangle, corner, 0] * u
-                                + weights[triangle, corner, 1] * v
-                                + weights[triangle, corner, 2]
-                            )
-                            x += share * corner_texels[triangle, corner, 0]
-                            y += share * corner_texels[triangle, corner, 1]
-                        column = int(x / here) & (textures[triangle, 1] - 1)
-                        row = int(y / here) & (textures[triangle, 2] - 1)
-                        texel = textures[triangle, 0] + row * 2 * textures[triangle, 1] + column
-                        if atlas[texel] >> 24 < _LEAST_ALPHA:
+                        across = (
+                            int((x[0] * u + x[1] * v + x[2]) / here) & textures[triangle, 2] - 1
+                        )
+                        down = int((y[0] * u + y[1] * v + y[2]) / here) & textures[triangle, 3] - 1
+                        across, down = across + textures[triangle, 0], down + textures[triangle, 1]
+                        if atlas[uint64(down), uint64(across), 3] < _LEAST_ALPHA:
                             continue
-                    nearness[v, u], nearest[v, u] = here, triangle
+                    nearness[row, uint64(u)], nearest[row, uint64(u)] = here, int32(triangle)

@@ -24,13 +24,14 @@ _SHADOW_MAP_PX = 2048
 _SHADOW_MARGIN_M = 30.0
 _SUN_DISTANCE_M = 20_000.0  # It is drawn as a camera is, from so far that its rays are parallel.
 _SHADOW_LIFT_M = 0.15  # For cards, whose backs are their fronts.
-_NO_SHADOWS = np.zeros((2, 2), np.float32)
+_BRIGHTEST = 1.5  # Of a slope that faces the sun, against level ground.
+_NO_SHADOWS = np.zeros((1, 1), np.float32)
 _SKY_RISE = np.linspace(0, 1, 256)  # The sine of the elevation.
 
 
 class _Scratch(threading.local):
     def __init__(self, triangles: int) -> None:
-        self.weights = np.empty((triangles, 3, 3))
+        self.weights = np.empty((triangles, 3, 3), np.float32)
 
 
 class Renderer:
@@ -38,13 +39,14 @@ class Renderer:
         """Shadows are cast on and around the points of `road_m`."""
         self._meshes, self._road_m = meshes, road_m
         self._triangles = pack(meshes)
-        self._chunks_m = self._triangles.chunk_boxes_m.mean(axis=1)
-        self._scratch = _Scratch(len(self._triangles.corners_m))
+        self._chunks_m = self._triangles.chunk_boxes_m.mean(axis=0).T.copy()
+        self._scratch = _Scratch(len(self._triangles.vertices))
         rays = SIMULATOR_CAMERA.rays()
-        self._rays = np.ascontiguousarray((rays / np.linalg.norm(rays, axis=0)).transpose(1, 2, 0))
-        overhead = -np.expm1(-_SKY_RISE / sky.depth)[:, None, None]
-        self._sky = np.asarray(sky.horizon + overhead * np.subtract(sky.zenith, sky.horizon), "u1")
-        self._haze = np.array([*sky.haze, sky.haze_m], float)
+        self._rays = np.moveaxis(rays / np.linalg.norm(rays, axis=0), 0, -1).astype("f4", "C")
+        overhead = -np.expm1(-_SKY_RISE / sky.depth)[:, None]
+        colours = np.asarray(sky.horizon + overhead * np.subtract(sky.zenith, sky.horizon), int)
+        self._sky = (colours @ (1, 2**8, 2**16)).astype(np.uint32)
+        self._haze = np.array([*sky.haze, sky.haze_m], np.float32)
         self._bonnets = [paint_bonnet(side) for side in Side]
         self.move_sun(sun)
 
@@ -56,14 +58,16 @@ class Renderer:
         self._sun_from_world = _sun_from_world(sun, self._road_m)
         self._shadow_map = _NO_SHADOWS
         if sun.shadows:
-            size = _SHADOW_MAP_PX, _SHADOW_MAP_PX
+            self._shadow_map = np.zeros((_SHADOW_MAP_PX, _SHADOW_MAP_PX), np.float32)
             eye_m = sun.direction * _SUN_DISTANCE_M
-            self._shadow_map = self._rasterise(self._sun_from_world, eye_m, size)[0]
-        facing = np.maximum(normals @ sun.direction, 0)[:, None] / sun.direction[1]
+            self._rasterise(self._sun_from_world, eye_m, self._shadow_map)
+        facing = np.clip(normals @ sun.direction / sun.direction[1], 0, _BRIGHTEST)[:, None]
         direct = tints * facing * np.subtract(sun.light, sun.shade)
         from_sun = self._seen_from_sun(points_m + _SHADOW_LIFT_M * normals)
         light = [tints * sun.shade + direct * (1 - sun.shadows), direct * sun.shadows, from_sun]
-        self._light = np.hstack(light, dtype=np.float32)[self._triangles.vertices]
+        at_corners = np.hstack(light, dtype=np.float32)[self._triangles.vertices]
+        self._values = np.dstack([self._triangles.corner_texels, at_corners])
+        self._values[:, 1:] -= self._values[:, :1]
 
     def shaded_share(self, ground_m: Floats) -> float:
         """How many of these points on the road lie in a cast shadow."""
@@ -78,27 +82,27 @@ class Renderer:
         eye_m = pose.world_from_car @ lens_m + pose.position_m
         world_from_car = pose._replace(pitch_rad=pose.pitch_rad + STANCE_RAD).world_from_car
         matrix = _looking_from(eye_m, camera.image_from_car @ world_from_car.T)
-        nearness, nearest = self._rasterise(matrix, eye_m, camera.size)
-        rise = cv2.transform(self._rays, 255 * world_from_car[1:2])
-        frame = cv2.applyColorMap(cv2.convertScaleAbs(rise), self._sky)
-        texturing = triangles.corner_texels, triangles.textures, triangles.atlas
-        lighting = self._light, self._shadow_map, self._haze
-        shade(nearness, nearest, self._scratch.weights, *texturing, *lighting, frame)
         bonnet, is_bonnet = self._bonnets[side]
+        nearness = np.zeros(camera.size[::-1], np.float32)
+        nearness[camera.bonnet_row :] = is_bonnet * np.float32(BONNET_NEARNESS)
+        nearest = self._rasterise(matrix, eye_m, nearness)
+        surfaces = self._scratch.weights, self._values, triangles.textures, self._shadow_map
+        upward = (world_from_car[1] * (len(self._sky) - 1)).astype(np.float32)
+        air = self._haze, self._rays, upward, self._sky
+        frame = shade(triangles.atlas, nearness, nearest, *surfaces, *air)
         cv2.copyTo(bonnet, is_bonnet, frame[camera.bonnet_row :])
-        np.putmask(nearness[camera.bonnet_row :], is_bonnet, BONNET_NEARNESS)
         return frame, nearness
 
-    def _rasterise(
-        self, matrix: Floats, eye_m: Floats, size: tuple[int, int]
-    ) -> tuple[Floats, Indices]:
-        nearness, nearest = np.zeros(size[::-1], np.float32), np.full(size[::-1], -1, np.int32)
+    def _rasterise(self, matrix: Floats, eye_m: Floats, nearness: Floats) -> Indices:
+        """Draw into `nearness`, and return the triangle at each pixel."""
+        nearest = np.full(nearness.shape, -1, np.int32)
         away_m, each = self._chunks_m - eye_m, self._triangles
         nearest_first = np.einsum("ij,ij->i", away_m, away_m).argsort()
         geometry = each.chunk_starts, each.chunk_boxes_m, each.corners_m
         texturing = each.corner_texels, each.textures, each.atlas
         rasterise(
             tuple(matrix.flat),
+            tuple(matrix.astype(np.float32).flat),
             nearest_first,
             *geometry,
             *texturing,
@@ -106,7 +110,7 @@ class Renderer:
             nearest,
             self._scratch.weights,
         )
-        return nearness, nearest
+        return nearest
 
     def _seen_from_sun(self, points_m: Floats) -> Floats:
         u, v, depth_m = self._sun_from_world[:, :3] @ points_m.T + self._sun_from_world[:, 3:]
