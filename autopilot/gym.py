@@ -76,11 +76,11 @@ class CircuitEnv(gymnasium.Env[Observation, Floats]):
             perturb=conditions.perturbation(SIMULATOR_CAMERA),
         )
         if options:
+            if options.keys() - Place._fields:
+                raise InputError(f"The options are {', '.join(Place._fields)}, not {options}.")
             self._world.put(Place(0.0)._replace(**options))
-        self._tally, self._finish_m = (
-            Tally(self._world),
-            self._world.place.along_m + self._world.circuit.road.length_m,
-        )
+        self._tally = Tally(self._world)
+        self._finish_m = self._world.place.along_m + self._world.circuit.road.length_m
         return self._observe()
 
     def step(self, action: Floats) -> tuple[Observation, float, bool, bool, Info]:

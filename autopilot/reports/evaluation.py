@@ -1,7 +1,7 @@
 """The HTML report of `evaluate` and of `lap`: where each model left the road, and what it saw."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -13,15 +13,16 @@ from autopilot.preprocessing.geometry.car import MPS_PER_MPH
 from autopilot.preprocessing.outputs import Output
 from autopilot.preprocessing.recordings.recording import Recording
 from autopilot.reports import plots
-from autopilot.reports.html import data_url, picture_url, write_page
+from autopilot.reports.html import picture_url, write_page
 from autopilot.reports.witness import Brief, Glimpse, Still, Witness
 from autopilot.worlds.circuits.road import Road
 from autopilot.worlds.circuits.world import FRAMES_PER_S, Stride
 from autopilot.worlds.replay import DEPARTURE_M, Moment
 from autopilot.worlds.rollout import Step
 
-REPLAY_BRIEF = Brief("driver", lead_up_frames=13, stills=3, fps=15, scale=1.5)
-LAP_BRIEF = Brief("expert", lead_up_frames=25, stills=4, fps=FRAMES_PER_S, scale=2)
+REPLAY_BRIEF = Brief("driver", lead_up_frames=13, stills=3, fps=15, scale=1.5, crf=30)
+LAP_BRIEF = Brief("expert", lead_up_frames=25, stills=4, fps=FRAMES_PER_S, scale=2, crf=33)
+_MOST_VIDEO_BYTES = 100e6  # A browser is slow to open a larger page.
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Drive:
 
     road: str
     title: str
-    video: str
+    video: bytes
     timeline: bytes
     route: bytes
     departures: list[tuple[str, list[Still]]]
@@ -59,7 +60,7 @@ def replay_drive(score: Score, witness: Witness, recording: Recording) -> Drive:
     return Drive(
         score.track,
         _title(score, outcome),
-        data_url("video/mp4", witness.video),
+        witness.video,
         _timeline(score, witness, "recorded driver", DEPARTURE_M),
         plots.route_plot(recording, rows.tolist()),
         list(zip(places, witness.strips, strict=True)),
@@ -72,7 +73,7 @@ def lap_drive(lap: Lap, witness: Witness, road: Road) -> Drive:
     return Drive(
         lap.place,
         _title(lap, lap.outcome),
-        data_url("video/mp4", witness.video),
+        witness.video,
         _timeline(lap, witness, "expert", float(road.half_width_m.max())),
         plots.circuit_plot(road.middle_m[:, ::2], departures_m[:, ::2]),
         list(zip(places, witness.strips, strict=True)),
@@ -96,6 +97,11 @@ def write_report(
     remarks: Sequence[str],
     drives: Sequence[Drive],
 ) -> Output:
+    before = np.cumsum([0, *(len(each.video) for each in drives)])
+    drives = [
+        each if used < _MOST_VIDEO_BYTES else replace(each, video=b"")
+        for each, used in zip(drives, before, strict=False)
+    ]
     return write_page(
         path,
         "evaluation.html",

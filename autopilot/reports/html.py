@@ -26,6 +26,7 @@ def render(template: str, **values: Any) -> str:
         loader=jinja2.FileSystemLoader(PAGES), autoescape=True, undefined=jinja2.StrictUndefined
     )
     environment.filters["png"] = lambda content: data_url("image/png", content)
+    environment.filters["mp4"] = lambda content: data_url("video/mp4", content)
     return environment.get_template(template).render(values)
 
 

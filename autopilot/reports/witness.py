@@ -17,8 +17,6 @@ from autopilot.reports.html import picture_url
 from autopilot.reports.overlay import annotate, with_path, with_saliency
 from autopilot.worlds.rollout import Step
 
-_VIDEO_QUALITY = 30  # Coarse, since the video is embedded in a page.
-
 
 @dataclass(frozen=True)
 class Brief:
@@ -29,6 +27,7 @@ class Brief:
     stills: int
     fps: float
     scale: float
+    crf: int  # How coarse the video is. It must fit in a page.
 
 
 class Glimpse(NamedTuple):
@@ -88,6 +87,6 @@ def witnessing(brief: Brief, saliency: Saliency | None) -> Iterator[Witness]:
     """The witness has its video once the block has ended."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "drive.mp4")
-        with video_writer(path, brief.fps, _VIDEO_QUALITY) as film:
+        with video_writer(path, brief.fps, brief.crf) as film:
             yield (witness := Witness(brief, saliency, film))
         witness.video = path.read_bytes()

@@ -88,12 +88,14 @@ def test_nohup_keeps_the_server_alive_through_a_hang_up(tmp_path):
             assert ask(client, road_jpeg())[1] > 0
 
 
-def test_a_models_second_start_needs_no_tensorflow(server, tmp_path):
+def test_a_models_second_start_needs_neither_tensorflow_nor_the_3d_world(server, tmp_path):
     with Server(SHIPPED_MODEL, cwd=tmp_path, python_options=["-X", "importtime"]) as second:
         with second.connect() as client:
             ask(client, road_jpeg())
         assert " socketio\n" in second.output
         assert " tensorflow\n" not in second.output
+        assert "numba" not in second.output
+        assert "worlds" not in second.output
 
 
 def test_a_busy_port_is_a_clear_error(server, tmp_path):

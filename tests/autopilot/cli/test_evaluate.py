@@ -1,8 +1,10 @@
+import csv
 import sys
 from pathlib import Path
 
 import pytest
 
+from autopilot import __version__
 from tests.support.commands import SHIPPED_MODEL, autopilot, json_lines
 from tests.support.data import write_recording
 from tests.support.old_models import mean_model
@@ -42,7 +44,31 @@ def test_a_moment_of_driving_is_called_too_little(lap, capsys):
     assert "too little to judge" in capsys.readouterr().err
 
 
-def test_each_condition_reaches_the_replay(lap, capsys):
-    for options in ([], ["--shadows"], ["--low-light"], ["--delay", 100]):
-        autopilot("evaluate", SHIPPED_MODEL, "--tracks", lap, "--rows", ":60", "--json", *options)
-    assert len({each["mean_offset_m"] for each in json_lines(capsys)}) == 4
+def test_each_condition_reaches_the_replay_and_is_named(lap, capsys):
+    changes = {
+        "shadows": (["--shadows"], True),
+        "low_light": (["--low-light"], True),
+        "delay_ms": (["--delay", 100], 100),
+        "perturb": (["--perturb", "snow:4"], "snow:4"),
+        "seed": (["--perturb", "snow:4", "--seed", 1], 1),
+    }
+    for options, _ in [([], None), *changes.values()]:
+        autopilot("evaluate", SHIPPED_MODEL, "--tracks", lap, "--rows", "20:80", "--json", *options)
+    plain, *changed = json_lines(capsys)
+    assert (plain["rows"], plain["row_range"], plain["version"]) == (60, [20, 80], __version__)
+    for score, (name, (_, value)) in zip(changed, changes.items(), strict=True):
+        assert score[name] == value != plain[name]
+    assert len({each["mean_offset_m"] for each in [plain, *changed]}) == 6
+
+
+def test_a_sweep_has_a_plot_and_a_trace_in_which_names_stay_text(lap):
+    mean_model("=1+1.h5", weights=(0, 0, 0))
+    options = "--rows", "50:200", "--perturb", "none", "fog", "--trace", "trace.csv"
+    assert autopilot("evaluate", "=1+1.h5", "--tracks", lap, *options) == 0
+    with Path("trace.csv").open(encoding="utf-8-sig") as file:
+        rows = list(csv.DictReader(file))
+    assert {row["model"] for row in rows} == {"'=1+1.h5"}
+    in_fog = [row for row in rows if row["perturb"] == "fog:3"]
+    assert [int(row["row"]) for row in in_fog] == [*range(50, 200)]
+    assert any(row["departs"] == "1" for row in in_fog)
+    assert Path("sweep.png").is_file()

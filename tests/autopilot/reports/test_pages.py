@@ -114,3 +114,21 @@ def test_the_evaluation_report_shows_departures_and_its_videos_play(page, lap, t
     page.evaluate("document.querySelector('video').play()")
     wait_until(lambda: page.evaluate("document.querySelector('video').currentTime") > 0.3)
     assert page.evaluate("document.querySelector('video').duration") == pytest.approx(20, abs=0.5)
+
+
+def test_the_lap_report_shows_each_departure_and_leaves_out_videos_that_do_not_fit(
+    page, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("autopilot.reports.evaluation._MOST_VIDEO_BYTES", 1)
+    straight = mean_model(tmp_path / f"{MARKUP}.h5", weights=(0, 0, 0))
+    options = "--circuit", 0, "--speed", 30, "--perturb", "none", "fog", "--report"
+    assert autopilot("lap", straight, *options) == 0
+    page.goto((tmp_path / "laps.html").as_uri())
+    assert_whole_and_narrow(page)
+    departures = int(page.inner_text("tr:nth-child(2) td:nth-child(5)"))
+    assert page.locator("details").count() == 2 * departures > 0
+    expect(page.locator("summary").first).to_contain_text("bend")
+    expect(page.get_by_alt_text("Departures against the weather")).to_be_visible()
+    expect(page.locator("video")).to_have_count(1)
+    expect(page.get_by_text("No video")).to_have_count(1)
