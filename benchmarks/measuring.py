@@ -10,6 +10,7 @@ from typing import NamedTuple
 import psutil
 
 ROOT = Path(__file__).parents[1]
+OUTPUT = "output.txt"
 
 
 class Cost(NamedTuple):
@@ -27,7 +28,7 @@ def run_command(*arguments: object, cwd: Path) -> Cost:
     command = [sys.executable, "-m", "autopilot", *map(str, arguments)]
     environment = os.environ | {"PYTHONPATH": str(ROOT), "AUTOPILOT_CACHE": str(cwd / "cache")}
     started_s, peak_bytes = time.perf_counter(), 0
-    with (cwd / "output.txt").open("w+") as output:
+    with (cwd / OUTPUT).open("w+") as output:
         process = psutil.Popen(command, cwd=cwd, env=environment, stdout=output, stderr=output)
         while process.poll() is None:
             with contextlib.suppress(psutil.NoSuchProcess):
