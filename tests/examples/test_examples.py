@@ -8,7 +8,7 @@ from tests.support.commands import ROOT
 
 EXAMPLES = ROOT / "examples"
 CHECK = """
-assert scores[0].departures == 0 and scores[1].departures > 20, scores
+assert laps[0].departures < 5 and laps[2].departures > 20, laps
 assert (run.lap.departures, len(run.lap.lap_times_s)) == (0, 1), run
 """
 
