@@ -11,6 +11,7 @@ from autopilot.preprocessing.arrays import Floats, Indices, Pixels
 from autopilot.worlds.circuits.scenery.mesh import Mesh
 
 _CHUNK_M = 20.0
+_LEAST_ALPHA = 128
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,8 +22,10 @@ class Triangles:
     chunk_boxes_m: Floats  # 8 corners x 3 x chunks.
     corners_m: Floats  # 3 corners x 3 x triangles.
     corner_texels: Floats  # Triangles x 3 corners x 2.
-    textures: Indices  # For each: left and top in the atlas, width, height, holes, and sheen in %.
+    meshes: Indices  # Each triangle's.
+    textures: Indices  # Each mesh's: left and top in the atlas, width, height, holes, sheen in %.
     atlas: Pixels  # RGBA.
+    solid: Pixels  # A bit for each texel of the atlas, lowest first. So small, it stays in cache.
     vertices: Indices  # For each corner, its place among the points of all the meshes.
 
 
@@ -33,14 +36,11 @@ def pack(meshes: Sequence[Mesh]) -> Triangles:
     firsts = np.cumsum([0, *(len(mesh.points_m) for mesh in meshes)])
     vertices = np.concatenate([m.triangles + n for m, n in zip(meshes, firsts, strict=False)])
     texels = np.concatenate([mesh.uv * mesh.texture.shape[1::-1] for mesh in meshes])
-    textures = np.repeat(
-        [
-            (*origin_of[id(m.texture)], *m.texture.shape[1::-1], m.has_holes, 100 * m.sheen)
-            for m in meshes
-        ],
-        [len(mesh.triangles) for mesh in meshes],
-        axis=0,
-    )
+    textures = [
+        (*origin_of[id(m.texture)], *m.texture.shape[1::-1], m.has_holes, 100 * m.sheen)
+        for m in meshes
+    ]
+    mesh_of = np.repeat(range(len(meshes)), [len(mesh.triangles) for mesh in meshes])
     points_m = np.concatenate([mesh.points_m for mesh in meshes]).astype(np.float32)
     cells = np.floor(points_m[vertices[:, 0]] / _CHUNK_M).astype(int) @ (1, 0, 2**16)
     order = cells.argsort(kind="stable")
@@ -57,8 +57,10 @@ def pack(meshes: Sequence[Mesh]) -> Triangles:
         np.moveaxis(boxes_m, 0, -1).copy(),
         np.moveaxis(corners_m, 0, -1).copy(),
         texels.astype(np.float32)[vertices],
-        textures[order].astype(np.int32),
+        mesh_of[order].astype(np.uint8),
+        np.array(textures, np.int32),
         atlas,
+        np.packbits(atlas[..., 3] >= _LEAST_ALPHA, axis=1, bitorder="little"),
         vertices,
     )
 

@@ -7,15 +7,14 @@ compiled code here calls none in another.
 
 import math
 
-import numba
 import numpy as np
-from numba import float32, int32, uint64
+from numba import float32, int32, int64, uint64
 
 from autopilot.preprocessing.arrays import Floats, Indices, Pixels
+from autopilot.worlds.circuits.rendering.compiling import compiled, inlined
 
 _NEAREST_M, _FAR_OFF, _ONE = map(np.float32, (0.05, 1e9, 1))
 _ROUNDING_PX = np.float32(0.01)
-_LEAST_ALPHA = 128
 _ANY_PX = 1e60
 
 Vector = tuple[float, float, float]
@@ -23,10 +22,8 @@ Edges = tuple[Vector, Vector, Vector]
 Size = tuple[int, int]
 Matrix = tuple[float, ...]  # Three rows of four: from the world to the picture.
 
-_compiled = numba.njit(error_model="numpy", fastmath=True, forceinline=True)
 
-
-@_compiled
+@inlined
 def _project(matrix: Matrix, points_m: Floats, item: int, corner: int) -> Vector:
     x, y, z = points_m[corner, 0, item], points_m[corner, 1, item], points_m[corner, 2, item]
     return (
@@ -36,12 +33,12 @@ def _project(matrix: Matrix, points_m: Floats, item: int, corner: int) -> Vector
     )
 
 
-@_compiled
+@inlined
 def _cross(a: Vector, b: Vector) -> Vector:
     return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
 
 
-@_compiled
+@inlined
 def _plane(edges: Edges, a: float, b: float, c: float) -> Vector:
     return (
         a * edges[0][0] + b * edges[1][0] + c * edges[2][0],
@@ -50,13 +47,13 @@ def _plane(edges: Edges, a: float, b: float, c: float) -> Vector:
     )
 
 
-@_compiled
+@inlined
 def _texel_plane(edges: Edges, volume: float, texels: Floats, triangle: int, axis: int) -> Vector:
     a, b, c = texels[triangle, 0, axis], texels[triangle, 1, axis], texels[triangle, 2, axis]
     return _plane(edges, a / volume, b / volume, c / volume)
 
 
-@_compiled
+@inlined
 def _limits(edge: Vector, volume: float) -> tuple[float, float, float, float]:
     """Where an edge crosses row v, as a * v + b, and how far the triangle may reach to the left
     and to the right of that. With these, a row's span needs no division and no branch."""
@@ -70,7 +67,7 @@ def _limits(edge: Vector, volume: float) -> tuple[float, float, float, float]:
     )
 
 
-@_compiled
+@inlined
 def _bound(
     matrix: Matrix,
     points_m: Floats,
@@ -109,17 +106,17 @@ def _bound(
         boxes[4, item] = least_m
 
 
-@_compiled
+@inlined
 def _is_in_view(boxes: Floats, item: int) -> bool:
     return (boxes[0, item] < boxes[2, item]) & (boxes[1, item] < boxes[3, item])
 
 
-@_compiled
+@inlined
 def _box(boxes: Floats, item: int) -> tuple[int, int, int, int]:
     return int(boxes[0, item]), int(boxes[1, item]), int(boxes[2, item]), int(boxes[3, item])
 
 
-@_compiled
+@inlined
 def _shows(nearness: Floats, box: tuple[int, int, int, int], least_m: float) -> bool:
     """Whether anything in that box, and that far away, could be in front of what is drawn."""
     for v in range(uint64(box[1]), uint64(box[3])):
@@ -129,7 +126,7 @@ def _shows(nearness: Floats, box: tuple[int, int, int, int], least_m: float) -> 
     return False
 
 
-@numba.njit(error_model="numpy", fastmath=True, cache=True, nogil=True)
+@compiled
 def rasterise(
     matrix: Matrix,
     rough_matrix: Matrix,
@@ -138,8 +135,9 @@ def rasterise(
     chunk_boxes_m: Floats,
     corners_m: Floats,
     corner_texels: Floats,
+    meshes: Indices,
     textures: Indices,
-    atlas: Pixels,
+    solid: Pixels,
     nearness: Floats,
     nearest: Indices,
     weights: Floats,
@@ -153,7 +151,7 @@ def rasterise(
     size = nearness.shape[1], nearness.shape[0]
     chunk_boxes = np.empty((5, len(chunks)), np.float32)
     boxes = np.empty((5, corners_m.shape[2]), np.float32)
-    _bound(rough_matrix, chunk_boxes_m, 8, numba.int64(0), len(chunks), size, chunk_boxes)
+    _bound(rough_matrix, chunk_boxes_m, 8, int64(0), len(chunks), size, chunk_boxes)
     for chunk in chunks:
         if not _is_in_view(chunk_boxes, uint64(chunk)):
             continue
@@ -168,12 +166,13 @@ def rasterise(
             if not _shows(nearness, box, boxes[4, item]):
                 continue
             triangle = uint64(start) + item
-            a = _project(matrix, corners_m, triangle, numba.int64(0))
-            b = _project(matrix, corners_m, triangle, numba.int64(1))
-            c = _project(matrix, corners_m, triangle, numba.int64(2))
+            a = _project(matrix, corners_m, triangle, int64(0))
+            b = _project(matrix, corners_m, triangle, int64(1))
+            c = _project(matrix, corners_m, triangle, int64(2))
             edges = _cross(b, c), _cross(c, a), _cross(a, b)
             volume = a[0] * edges[0][0] + a[1] * edges[0][1] + a[2] * edges[0][2]
-            has_holes = textures[triangle, 4]
+            mesh = meshes[triangle]
+            has_holes = textures[mesh, 4]
             if volume == 0 or (volume > 0 and not has_holes):  # It shows its back.
                 continue
             for corner in range(3):
@@ -182,8 +181,8 @@ def rasterise(
             near = _plane(edges, 1 / volume, 1 / volume, 1 / volume)
             x = y = near
             if has_holes:
-                x = _texel_plane(edges, volume, corner_texels, triangle, numba.int64(0))
-                y = _texel_plane(edges, volume, corner_texels, triangle, numba.int64(1))
+                x = _texel_plane(edges, volume, corner_texels, triangle, int64(0))
+                y = _texel_plane(edges, volume, corner_texels, triangle, int64(1))
             p, q, r = (
                 _limits(edges[0], volume),
                 _limits(edges[1], volume),
@@ -201,11 +200,9 @@ def rasterise(
                     if here <= nearness[row, uint64(u)]:
                         continue
                     if has_holes:
-                        across = (
-                            int((x[0] * u + x[1] * v + x[2]) / here) & textures[triangle, 2] - 1
-                        )
-                        down = int((y[0] * u + y[1] * v + y[2]) / here) & textures[triangle, 3] - 1
-                        across, down = across + textures[triangle, 0], down + textures[triangle, 1]
-                        if atlas[uint64(down), uint64(across), 3] < _LEAST_ALPHA:
+                        across = int((x[0] * u + x[1] * v + x[2]) / here) & textures[mesh, 2] - 1
+                        down = int((y[0] * u + y[1] * v + y[2]) / here) & textures[mesh, 3] - 1
+                        across, down = across + textures[mesh, 0], down + textures[mesh, 1]
+                        if not solid[uint64(down), uint64(across >> 3)] >> (across & 7) & 1:
                             continue
                     nearness[row, uint64(u)], nearest[row, uint64(u)] = here, int32(triangle)

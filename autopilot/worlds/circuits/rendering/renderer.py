@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from autopilot.preprocessing.arrays import Floats, Indices, Pixels
+from autopilot.preprocessing.arrays import Flags, Floats, Indices, Pixels
 from autopilot.preprocessing.geometry.camera import SIMULATOR_CAMERA, Side
 from autopilot.worlds.circuits.rendering.bonnet import paint_bonnet
 from autopilot.worlds.circuits.rendering.packing import pack
@@ -64,16 +64,22 @@ class Renderer:
         facing = np.clip(normals @ sun.direction / sun.direction[1], 0, _BRIGHTEST)[:, None]
         direct = tints * facing * np.subtract(sun.light, sun.shade)
         from_sun = self._seen_from_sun(points_m + _SHADOW_LIFT_M * normals)
-        light = [tints * sun.shade + direct * (1 - sun.shadows), direct * sun.shadows, from_sun]
-        at_corners = np.hstack(light, dtype=np.float32)[self._triangles.vertices]
+        light = tints * sun.shade + direct * (1 - sun.shadows), direct * sun.shadows
+        at_points = np.column_stack([*light, ~self._is_shaded(from_sun), from_sun])
+        at_corners = at_points.astype(np.float32)[self._triangles.vertices]
         self._values = np.dstack([self._triangles.corner_texels, at_corners])
         self._values[:, 1:] -= self._values[:, :1]
 
     def shaded_share(self, ground_m: Floats) -> float:
         """How many of these points on the road lie in a cast shadow."""
-        column, row, nearness = self._seen_from_sun(ground_m + np.array([0, _SHADOW_LIFT_M, 0])).T
-        texels = np.clip(np.round([row, column]).astype(int), 0, len(self._shadow_map) - 1)
-        return float(np.mean(self._shadow_map[*texels] > nearness))
+        from_sun = self._seen_from_sun(ground_m + np.array([0, _SHADOW_LIFT_M, 0]))
+        return float(self._is_shaded(from_sun).mean())
+
+    def _is_shaded(self, from_sun: Floats) -> Flags:
+        column, row, nearness = from_sun.T
+        wanted = np.round([row, column]).astype(int)
+        texels = np.clip(wanted, 0, len(self._shadow_map) - 1)
+        return np.asarray((self._shadow_map[*texels] > nearness) & (texels == wanted).all(axis=0))
 
     def render(self, pose: Pose, side: Side = Side.CENTER) -> tuple[Pixels, Floats]:
         """The frame, and one over each pixel's depth in metres, which is 0 for the sky."""
@@ -86,9 +92,9 @@ class Renderer:
         nearness = np.zeros(camera.size[::-1], np.float32)
         nearness[camera.bonnet_row :] = is_bonnet * np.float32(BONNET_NEARNESS)
         nearest = self._rasterise(matrix, eye_m, nearness)
-        surfaces = self._scratch.weights, self._values, triangles.textures, self._shadow_map
+        surfaces = self._scratch.weights, self._values, triangles.meshes, triangles.textures
         upward = (world_from_car[1] * (len(self._sky) - 1)).astype(np.float32)
-        air = self._haze, self._rays, upward, self._sky
+        air = self._shadow_map, self._haze, self._rays, upward, self._sky
         frame = shade(triangles.atlas, nearness, nearest, *surfaces, *air)
         cv2.copyTo(bonnet, is_bonnet, frame[camera.bonnet_row :])
         return frame, nearness
@@ -99,7 +105,7 @@ class Renderer:
         away_m, each = self._chunks_m - eye_m, self._triangles
         nearest_first = np.einsum("ij,ij->i", away_m, away_m).argsort()
         geometry = each.chunk_starts, each.chunk_boxes_m, each.corners_m
-        texturing = each.corner_texels, each.textures, each.atlas
+        texturing = each.corner_texels, each.meshes, each.textures, each.solid
         rasterise(
             tuple(matrix.flat),
             tuple(matrix.astype(np.float32).flat),

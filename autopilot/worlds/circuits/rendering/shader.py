@@ -4,16 +4,19 @@ Indices are unsigned where it matters, or Numba would check each for counting fr
 """
 
 import cv2
-import numba
 import numpy as np
 from numba import float32, int64, uint16, uint32, uint64
 
 from autopilot.preprocessing.arrays import Floats, Indices, Pixels
 from autopilot.preprocessing.geometry.camera import SIMULATOR_CAMERA
+from autopilot.worlds.circuits.rendering.compiling import compiled, inlined
 
-# The columns of `values`: the texel, RGB in shade, the RGB that the sun adds, and the column, row
-# and nearness in the shadow map. Its rows are the first corner's, and the change to the others.
-_TEXEL, _SHADED, _SUNLIT, _FROM_SUN = 0, 2, 5, 8
+# The columns of `values`: the texel, RGB in shade, the RGB that the sun adds, whether the sun
+# reaches the corner, and its column, row and nearness in the shadow map. The rows are the first
+# corner's, and the change to the others.
+_TEXEL, _SHADED, _SUNLIT, _IN_SUN, _FROM_SUN = 0, 2, 5, 8, 9
+# Further off, shadows are blended from the corners, since each look-up would miss the cache.
+_SHARP_SHADOWS_M = 35
 _RUN_PX = 10  # Along a row, perspective and light are worked out only this often.
 _LEVELS = np.log2(np.maximum(np.arange(1024), 1)).astype(np.int8)
 _EYE_HEIGHT_M, _ZERO, _ONE = map(np.float32, (SIMULATOR_CAMERA.height_m, 0, 1))
@@ -21,8 +24,6 @@ _TEXEL_BITS, _LIGHT_BITS, _SUN_BITS = 12, 9, 4  # After the point, of numbers ke
 _FULL_SUN = 2**_SUN_BITS
 
 Shares = tuple[float, float]  # Of a triangle's second and third corners.
-_inlined = numba.njit(error_model="numpy", fastmath=True, forceinline=True)
-_compiled = numba.njit(error_model="numpy", fastmath=True, cache=True, nogil=True)
 
 
 def shade(atlas: Pixels, nearness: Floats, *scene: object) -> Pixels:
@@ -35,24 +36,24 @@ def shade(atlas: Pixels, nearness: Floats, *scene: object) -> Pixels:
     return cv2.cvtColor(rgba, cv2.COLOR_RGBA2RGB)
 
 
-@_compiled
+@compiled
 def _expose(colours: Pixels, gains: Indices, veils: Pixels) -> None:
     for each in range(uint64(len(colours))):
         lit = uint16(uint32(colours[each] * gains[each]) >> _LIGHT_BITS + _SUN_BITS)
         colours[each] = min(uint16(lit + veils[each]), uint16(255))
 
 
-@_inlined
+@inlined
 def _change(values: Floats, triangle: int, column: int, shares: Shares) -> float:
     return shares[0] * values[triangle, 1, column] + shares[1] * values[triangle, 2, column]
 
 
-@_inlined
+@inlined
 def _blend(values: Floats, triangle: int, column: int, shares: Shares) -> float:
     return values[triangle, 0, column] + _change(values, triangle, column, shares)
 
 
-@_inlined
+@inlined
 def _light(values: Floats, triangle: int, red: int, shares: Shares, gain: float) -> int:
     """Red, green and blue, 16 bits apart, so that one multiplication scales all three."""
     packed = 0
@@ -62,7 +63,7 @@ def _light(values: Floats, triangle: int, red: int, shares: Shares, gain: float)
     return packed
 
 
-@_inlined
+@inlined
 def _per_pixel(weights: Floats, triangle: int, axis: int, shares: Shares, depth_m: float) -> Shares:
     """How the shares change from one pixel to the next, across (0) or down (1)."""
     second, third = weights[triangle, 1, axis], weights[triangle, 2, axis]
@@ -70,7 +71,7 @@ def _per_pixel(weights: Floats, triangle: int, axis: int, shares: Shares, depth_
     return (second - shares[0] * whole) * depth_m, (third - shares[1] * whole) * depth_m
 
 
-@_inlined
+@inlined
 def _walk(
     values: Floats,
     triangle: int,
@@ -95,7 +96,7 @@ def _walk(
     )
 
 
-@_inlined
+@inlined
 def _sunlit_share(a: float, b: float, c: float, d: float, x: float, y: float, near: float) -> int:
     """Between four texels of the shadow map."""
     upper = (a < near) + (int64(b < near) - (a < near)) * (x - int(x))
@@ -103,12 +104,13 @@ def _sunlit_share(a: float, b: float, c: float, d: float, x: float, y: float, ne
     return int((upper + (lower - upper) * (y - int(y))) * _FULL_SUN + 0.5)
 
 
-@_compiled
+@compiled
 def _light_up(
     nearness: Floats,
     nearest: Indices,
     weights: Floats,
     values: Floats,
+    meshes: Indices,
     textures: Indices,
     shadow_map: Floats,
     haze: Floats,
@@ -135,6 +137,7 @@ def _light_up(
             if nearest[v, u] != previous or int64(u) == until:
                 previous, until = nearest[v, u], int64(u) + _RUN_PX
                 t, depth_m = uint64(previous), _ONE / nearness[v, u]
+                m = meshes[t]
                 column, row = float32(int64(u)), float32(int64(v))
                 shares = (
                     (weights[t, 1, 0] * column + weights[t, 1, 1] * row + weights[t, 1, 2])
@@ -144,20 +147,23 @@ def _light_up(
                 )
                 across = _per_pixel(weights, t, 0, shares, depth_m)
                 down = _per_pixel(weights, t, 1, shares, depth_m)
-                x, x_step, x_mask, left = _walk(values, t, 0, textures[t, 2], shares, across, down)
-                y, y_step, y_mask, top = _walk(values, t, 1, textures[t, 3], shares, across, down)
-                left += textures[t, 0] << _TEXEL_BITS
-                top += textures[t, 1] << _TEXEL_BITS
+                x, x_step, x_mask, left = _walk(values, t, 0, textures[m, 2], shares, across, down)
+                y, y_step, y_mask, top = _walk(values, t, 1, textures[m, 3], shares, across, down)
+                left += textures[m, 0] << _TEXEL_BITS
+                top += textures[m, 1] << _TEXEL_BITS
 
                 clear = half_m2 / (half_m2 + depth_m * depth_m)
                 veil = 0
                 for channel in range(3):
                     veil |= int(haze[channel] * (_ONE - clear)) << 8 * channel
                 glancing = max(_ONE - _EYE_HEIGHT_M * nearness[v, u], _ZERO)
-                sheen = float32(textures[t, 5]) * float32(0.01) * glancing**5  # Schlick's law.
+                sheen = float32(textures[m, 5]) * float32(0.01) * glancing**5  # Schlick's law.
                 gain = clear * (_ONE + float32(sheen)) * float32(2**_LIGHT_BITS)
                 shaded = _light(values, t, _SHADED, shares, gain) << _SUN_BITS
                 sunlit = _light(values, t, _SUNLIT, shares, gain)
+                if depth_m > _SHARP_SHADOWS_M:
+                    in_sun = min(max(_blend(values, t, _IN_SUN, shares), _ZERO), _ONE)
+                    shaded, sunlit = shaded + sunlit * int(in_sun * _FULL_SUN + 0.5), 0
                 sun_x, sun_y, sun_near = (
                     _blend(values, t, _FROM_SUN, shares),
                     _blend(values, t, _FROM_SUN + 1, shares),
