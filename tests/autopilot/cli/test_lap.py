@@ -19,7 +19,7 @@ def _in_a_folder_of_its_own(tmp_path, monkeypatch):
 
 
 def test_the_shipped_model_laps_the_lake_and_the_jungle_flat_out(capsys):
-    assert autopilot("lap", "--speed", 30) == 0
+    assert autopilot("lap", "--speed", 30, "--no-shadows") == 0
     verdict = r"at 30 mph\. Lake: a clean lap in 1:2\d\. Jungle: a clean lap in 2:\d\d\.\n"
     assert re.search(verdict, capsys.readouterr().out)
     assert not list(Path().iterdir())

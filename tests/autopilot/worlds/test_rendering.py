@@ -34,8 +34,10 @@ def test_flat_ground_is_as_far_away_as_the_cameras_geometry_says(no_stance):
 
 
 def test_a_crest_hides_the_road_and_a_dip_shows_a_wall_of_it(jungle):
+    treeless = replace(jungle, look=replace(jungle.look, plants=()))
+
     def ahead_m(along_m):
-        return 1 / max(view(jungle, along_m)[1][72, 160], 1e-3)
+        return 1 / max(view(treeless, along_m)[1][72, 160], 1e-3)
 
     assert ahead_m(33) < 15 < ahead_m(600) < 30 < ahead_m(627)
 
