@@ -1,14 +1,18 @@
 """Laps of the practice track: recorded by the built-in driver, or driven by a server."""
 
 import time
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from autopilot.driving.pilot import Cruise
 from autopilot.evaluation.laps import LapScore, drive_laps
-from autopilot.preprocessing.frames import encode_frame
+from autopilot.preprocessing.frames import encode_frame, opencv_on_one_thread
 from autopilot.preprocessing.geometry.camera import Side
 from autopilot.preprocessing.recordings.manifest import Manifest
 from autopilot.preprocessing.recordings.writer import PAUSE_MS, RecordingWriter
@@ -16,10 +20,12 @@ from autopilot.server.remote_pilot import remote_pilot
 from autopilot.worlds.circuits.circuit import Circuit, open_circuit
 from autopilot.worlds.circuits.expert import Expert
 from autopilot.worlds.circuits.placing import Place
+from autopilot.worlds.circuits.vehicle import Pose
 from autopilot.worlds.circuits.world import CircuitWorld, Stride
 from autopilot.worlds.rollout import Step
 
 _PRACTICE_LOOK = "lake"
+_MOST_ROWS_WAITING = 8
 _RECOVERY_EVERY_ROWS = 90
 _RECOVERY_OFFSET_M, _RECOVERY_YAW_RAD = (1.2, 2.2), 0.1
 
@@ -42,23 +48,33 @@ def record_laps(
     rng = np.random.default_rng(list(str(circuit.name).encode()))
     writer = RecordingWriter(folder, Manifest(driver="built-in"))
     start_ms, next_row = int(time.time() * 1000), 1
+    waiting: deque[tuple[int, Step[Stride], Iterator[bytes]]] = deque()  # For their side cameras.
+
+    def photograph(pose: Pose, side: Side) -> bytes:
+        return encode_frame(circuit.renderer.render(pose, side)[0])
+
+    def write_oldest() -> None:
+        time_ms, step, sides = waiting.popleft()
+        controls = step.command.logged_at(step.telemetry.speed_mps or 0.0)
+        writer.write(time_ms, [step.telemetry.jpeg, *sides], controls)
 
     def record(step: Step[Stride]) -> None:
         nonlocal start_ms, next_row
-        pose, render = step.truth.at_frame.pose, circuit.renderer.render
-        sides = (encode_frame(render(pose, side)[0]) for side in (Side.LEFT, Side.RIGHT))
-        controls = step.command.logged_at(step.telemetry.speed_mps or 0.0)
-        writer.write(start_ms + round(step.time_s * 1000), [step.telemetry.jpeg, *sides], controls)
+        sides = pool.map(partial(photograph, step.truth.at_frame.pose), (Side.LEFT, Side.RIGHT))
+        waiting.append((start_ms + round(step.time_s * 1000), step, sides))
+        if len(waiting) > _MOST_ROWS_WAITING:
+            write_oldest()
         next_row += 1
         if recoveries and next_row % _RECOVERY_EVERY_ROWS == 0:
             right_m = rng.choice((-1, 1)) * rng.uniform(*_RECOVERY_OFFSET_M)
             world.put(Place(world.place.along_m, right_m, rng.uniform(-1, 1) * _RECOVERY_YAW_RAD))
             start_ms += PAUSE_MS
 
-    try:
-        return drive_laps(world, Expert(world), [record])
-    finally:
-        writer.close()
+    with closing(writer), opencv_on_one_thread(), ThreadPoolExecutor(2) as pool:
+        score = drive_laps(world, Expert(world), [record])
+        while waiting:
+            write_oldest()
+    return score
 
 
 def lap_with_server(

@@ -20,7 +20,7 @@ from autopilot.preprocessing.transform import Transform
 from tests.support.commands import autopilot as command
 
 L = keras.layers
-BRIEFLY = {"epochs": 1, "steps": 3, "batch_size": 8}
+BRIEFLY = {"epochs": 1, "steps": 3, "batch_size": 8, "lap": False}
 STUDENTS_FILE = """
 import keras
 from sizes import FILTERS
@@ -83,14 +83,14 @@ def project(tmp_path, monkeypatch):
 def test_a_file_is_trained_with_every_option_and_can_be_fine_tuned(lap, project):
     options = (
         "--crop 50:130 --size 64x24 --colour yuv --learning-rate 0.002 --batch-size 6 --steps 3 "
-        "--epochs 2 --without flip smear"
+        "--epochs 2 --without flip smear --no-lap"
     )
     assert command("train", "--tracks", lap, "--network", project, *options.split()) == 0
     model = autopilot.load("model.h5")
     assert model.transform.describe() == "rows 50:130, area 64x24, yuv, scaling none"
     assert (model.history["network"], len(model.history["epochs"])) == ("model.py", 2)
     assert keras.models.load_model("model.h5", compile=False).layers[1].filters == 3
-    tuned = autopilot.train(lap, start=model, epochs=1)
+    tuned = autopilot.train(lap, start=model, epochs=1, lap=False)
     for settings, rate in ((model.history["settings"], 0.002), (tuned.history["settings"], 0.0004)):
         augmentation = settings["augmentation"]
         assert (settings["learning_rate"], settings["batch_size"]) == (rate, 6)
@@ -199,7 +199,7 @@ def test_only_rows_that_the_network_ignores_are_left_out_of_its_batches(lap):
 def test_slow_batch_normalisation_settles_and_keeps_its_setting(lap):
     normalising = L.BatchNormalization(momentum=0.999)
     network = ending_in_steering(L.AveragePooling2D(8), normalising)
-    autopilot.train(lap, network, scaling="none", epochs=1, steps=20, batch_size=8)
+    autopilot.train(lap, network, scaling="none", epochs=1, steps=20, batch_size=8, lap=False)
     assert np.min(normalising.moving_mean) > 20
     assert normalising.momentum == 0.999
 

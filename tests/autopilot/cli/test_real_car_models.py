@@ -101,21 +101,8 @@ def test_the_road_head_learns_the_corridor_and_shows_in_the_overlay(
 ):
     monkeypatch.setitem(RECIPES, "default", replace(DEFAULT, steps_per_epoch=300))
     path = tmp_path / "m.h5"
-    assert (
-        autopilot(
-            "train",
-            "--tracks",
-            lap,
-            "--segment",
-            "--inputs",
-            "image,speed",
-            "--epochs",
-            1,
-            "-o",
-            path,
-        )
-        == 0
-    )
+    options = "--segment", "--inputs", "image,speed", "--epochs", 1, "--no-lap", "-o", path
+    assert autopilot("train", "--tracks", lap, *options) == 0
     assert float(capsys.readouterr().out.split("IoU of ")[1][:4]) > 0.6
     road = load(path).saliency()(decode_frame(road_jpeg())).road
     assert road[110, 160] > 200

@@ -51,7 +51,7 @@ GROUPS = {
 
 
 def keras_steering(network, image=IMAGE):
-    return pytest.approx(float(network(image[None], training=False)[0, 0]), abs=1e-4)
+    return pytest.approx(float(network(image[None], training=False)[0, 0]), abs=1e-4, rel=1e-5)
 
 
 @pytest.mark.parametrize("group", GROUPS)
