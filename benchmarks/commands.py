@@ -54,9 +54,6 @@ def main(track: str, large_rows: str = "80360") -> None:
         for size, count in sizes.items():
             print(f"{size}: {count} rows, {_repeat(source, count, folder / size):.0f} s")
         measure("drive", "--help")
-        for _ in ("first start", "from the cache"):
-            measure("drive", model, "--practice", "--laps", 0.01)
-        measure("simulate", "--record", "practice-lap")
         measure("export", model, "-o", "exported")
         measure("export", model, "--standalone", "standalone.h5")
         measure("video", "small", "--overlay", "--model", model)
@@ -66,7 +63,7 @@ def main(track: str, large_rows: str = "80360") -> None:
             measure("evaluate", model, "--tracks", size)
             measure("video", size)
             measure("writeup", model, "--tracks", size)
-            measure("train", "--tracks", size, "--epochs", 1, "-o", "trained.h5")
+            measure("train", "--tracks", size, "--epochs", 1, "--no-lap", "-o", "trained.h5")
         measure("evaluate", model, "--tracks", "small", "--report")
     print_table(rows, text_columns=1)
 

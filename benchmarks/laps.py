@@ -15,17 +15,18 @@ from autopilot.cli.output import print_table
 from autopilot.preprocessing.frames import opencv_on_one_thread
 from autopilot.worlds.circuits.circuit import open_circuit
 from autopilot.worlds.circuits.placing import Place, pose_at
-from benchmarks.measuring import OUTPUT, ROOT, run_command
+from benchmarks.measuring import OUTPUT, run_command
 
 _TURNS, _FRAMES = 5, 300
-_OPTIONS = (
-    "",
-    "--speed 30",
-    "--circuit lake",
-    "--circuit jungle",
-    "--circuit 1009",
-    "--perturb rain",
-    "--report",
+_COMMANDS = (
+    "lap",
+    "lap --speed 30",
+    "lap --circuit lake",
+    "lap --circuit jungle",
+    "lap --circuit 1009",
+    "lap --perturb rain",
+    "lap --report",
+    "simulate --record practice-lap",
 )
 
 
@@ -45,15 +46,16 @@ def _frames_per_s(name: str) -> float:
 def main() -> None:
     for name in ("lake", "jungle", "1000", "1009"):
         print(f"{name}: {_frames_per_s(name):.0f} frames a second")
-    rows = [("lap", "seconds", "MB", "driven s", "ratio")]
-    with tempfile.TemporaryDirectory() as folder:
-        for options in _OPTIONS:
-            command = "lap", ROOT / "model.h5", "--json", *options.split()
-            cost = statistics.median_low(run_command(*command, cwd=Path(folder)) for _ in range(3))
-            lines = Path(folder, OUTPUT).read_text().splitlines()
-            driven_s = sum(json.loads(line)["lap_s"] for line in lines if line.startswith("{"))
+    rows = [("command", "seconds", "MB", "driven s", "ratio")]
+    with tempfile.TemporaryDirectory() as name:
+        for command in _COMMANDS:
+            costs = [run_command(*command.split(), "--json", cwd=Path(name)) for _ in range(3)]
+            lines = Path(name, OUTPUT).read_text().splitlines()
+            laps = [json.loads(line) for line in lines if line.startswith("{")]
+            driven_s = sum(lap.get("lap_s") or lap["seconds"] for lap in laps)
+            cost = statistics.median_low(costs)
             rows.append(
-                (options, *cost.cells(), f"{driven_s:.0f}", f"{driven_s / cost.seconds:.0f}")
+                (command, *cost.cells(), f"{driven_s:.0f}", f"{driven_s / cost.seconds:.0f}")
             )
     print_table(rows, text_columns=1)
 

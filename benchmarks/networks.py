@@ -23,7 +23,7 @@ def main(track: str, lake: str, mountain: str, jungle: str, *networks: str) -> N
         network = name if name == "pilotnet" else f"{ROOT / 'examples' / 'networks.py'}:{name}"
         with tempfile.TemporaryDirectory() as folder:
             options = "--tracks", Path(track).resolve(), "--network", network
-            cost = run_command("train", *options, cwd=Path(folder))
+            cost = run_command("train", *options, "--no-lap", cwd=Path(folder))
             model = autopilot.load(Path(folder, "model.h5"))
         scores = autopilot.evaluate(model, tests)
         scores[1:1] = autopilot.evaluate(model, tests[0], shadows=True)

@@ -19,9 +19,9 @@ def main(track: str, sharp_turns: str, epochs: str = "2") -> None:
     tracks = Path(track).resolve(), Path(sharp_turns).resolve()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        ours = run_command("train", "--tracks", tracks[0], cwd=folder)
+        ours = run_command("train", "--tracks", tracks[0], "--no-lap", cwd=folder)
         options = "--recipe", "side-cameras", "--epochs", epochs, "-o", "published.h5"
-        theirs = run_command("train", "--tracks", *tracks, *options, cwd=folder)
+        theirs = run_command("train", "--tracks", *tracks, *options, "--no-lap", cwd=folder)
         card = ModelFile.read(folder / "published.h5").card
     assert card
     epoch_s = min(epoch["seconds"] for epoch in card.history["epochs"])
