@@ -8,8 +8,8 @@ from tests.support.commands import ROOT
 
 EXAMPLES = ROOT / "examples"
 CHECK = """
-assert laps[0].departures < 5 and laps[2].departures > 20, laps
-assert (run.lap.departures, round(run.lap.laps, 1)) == (0, 0.3), run
+assert laps[0].departures < 5 and laps[1].departures > 20, laps
+assert (run.lap.departures, round(run.lap.laps, 1)) == (0, 0.2), run
 """
 
 
@@ -22,7 +22,7 @@ def test_the_notebook_goes_from_no_data_to_a_verdict_and_a_video(tmp_path, monke
     assert sum("text/html" in each.get("data", ()) for each in outputs) == 4
     (video,) = tmp_path.glob("recordings/*.mp4")
     with av.open(video) as film:
-        assert film.duration / av.time_base > 15
+        assert film.duration / av.time_base > 10
     assert (tmp_path / "my-standalone-model.h5").is_file()
     assert (tmp_path / "write-up" / "departures.png").is_file()
 

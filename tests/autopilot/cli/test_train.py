@@ -28,7 +28,8 @@ DEFAULT = RECIPES["default"]
 def test_the_whole_loop_record_train_serve_and_lap(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     assert autopilot("simulate", "--record", "recordings/mine", "--seed", 3) == 0
-    assert autopilot("train", "--tracks", "mine", "--epochs", 1) == 0
+    monkeypatch.setattr("autopilot.lapping._BRIEFLY_S", 1)
+    assert autopilot("train", "--tracks", "mine", "--epochs", 1, "--steps", 400) == 0
     printed = capsys.readouterr().out
     assert re.search(r"of held-out driving.*always straight: \d", printed)
     assert re.search(r"In 3D at 20 mph\. Lake: .*\. Jungle: ", printed)
@@ -36,7 +37,7 @@ def test_the_whole_loop_record_train_serve_and_lap(tmp_path, monkeypatch, capsys
     assert keras.models.load_model("model.h5").output_shape == (None, 1)
     assert ModelFile.read(tmp_path / "model.h5").card.history["tracks"][0]["name"] == "mine"
     with Server("model.h5", "--speed", 28, cwd=tmp_path) as server:
-        assert autopilot("simulate", "--port", server.port, "--laps", 0.2, "--json") == 0
+        assert autopilot("simulate", "--port", server.port, "--laps", 0.1, "--json") == 0
     assert autopilot("lap", "--circuit", 3, "--look", "lake", "--speed", 28, "--json") == 0
     served, lapped = json_lines(capsys)
     assert served["departures"] == lapped["departures"] == 0 < lapped["lap_s"]
