@@ -102,3 +102,12 @@ def test_a_mistake_is_refused_before_any_lap(capsys, options, cause):
     printed = capsys.readouterr()
     assert cause in printed.err
     assert not printed.out
+
+
+def test_it_laps_where_the_compiled_renderer_cannot_be_kept(tmp_path, monkeypatch):
+    Path("a-file").touch()
+    monkeypatch.setenv("NUMBA_CACHE_LOCATOR_CLASSES", "UserProvidedCacheLocator")
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "a-file" / "cache"))
+    run = Script("-m", "autopilot", "lap", *QUICK, cwd=tmp_path)
+    assert run.finish() == 0
+    assert "a clean lap" in run.output

@@ -1,15 +1,19 @@
 """How Numba compiles the renderer."""
 
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
 import numba
 
-# Python never calls these, and its wrappers would take most of the time to compile.
-inlined = numba.njit(
-    error_model="numpy",
-    fastmath=True,
-    forceinline=True,
-    no_cpython_wrapper=True,
-    no_cfunc_wrapper=True,
-)
-compiled = numba.njit(
-    error_model="numpy", fastmath=True, cache=True, nogil=True, no_cfunc_wrapper=True
-)
+_jit = partial(numba.njit, error_model="numpy", fastmath=True, no_cfunc_wrapper=True)
+# Python never calls these, and its wrappers would only take time to compile.
+inlined = _jit(forceinline=True, no_cpython_wrapper=True)
+
+
+def compiled(function: Callable[..., None]) -> Any:
+    kernel = _jit(nogil=True)(function)
+    with suppress(RuntimeError):  # No folder can be written, so each start compiles it again.
+        kernel.enable_caching()
+    return kernel
