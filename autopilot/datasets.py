@@ -14,10 +14,9 @@ from autopilot.model.files.card import Card
 from autopilot.model.files.saving import check_storable, stored
 from autopilot.model.options import Options
 from autopilot.model.own_network import as_functional, check_ends
+from autopilot.model.policy import with_gain
 from autopilot.model.recipes import Recipe
 from autopilot.model.runtime.backend import keras
-from autopilot.model.training.data import TrainingData
-from autopilot.model.training.loss import with_gain
 from autopilot.models import Model
 from autopilot.preprocessing.arrays import Floats
 from autopilot.preprocessing.errors import InputError
@@ -25,6 +24,7 @@ from autopilot.preprocessing.frames import opencv_on_one_thread
 from autopilot.preprocessing.recordings.recording import Recording
 from autopilot.tracks import Tracks, open_tracks
 from autopilot.training import history_of, judging
+from autopilot.training_data import TrainingData
 
 
 class Batches(keras.utils.PyDataset):  # type: ignore[misc]
@@ -51,9 +51,9 @@ class Batches(keras.utils.PyDataset):  # type: ignore[misc]
     def __getitem__(self, index: int) -> tuple[Floats, Floats]:
         if not -len(self) <= index < len(self):
             raise IndexError(f"an epoch has {len(self)} batches")
-        batch = self._data.batches.batch(self._recipe.batch_size)
+        batch = self._data.batches.order(self._recipe.batch_size)()
         # Our own loss applies the gain. For any other, it must be in the labels.
-        labels = with_gain(batch.steering, batch.feedforward, self._recipe.bend_gain)
+        labels = with_gain(batch.steering, self._recipe.bend_gain)
         return batch.inputs[0], labels[:, None]
 
     @cached_property
@@ -127,5 +127,5 @@ def batches(
         steps=steps, batch_size=batch_size, without=without,
     )  # fmt: skip
     recordings = open_tracks(tracks, for_training=True)
-    plan = replace(options.for_new_network(recordings), architecture=None)
+    plan = replace(options.for_new_network(recordings), architecture=None, looks_ahead=False)
     return Batches(recordings, options.tuned(plan), seed)

@@ -7,7 +7,7 @@ from typing import Any
 
 from autopilot.driving.pilot import DEFAULT_SPEED_MPH
 from autopilot.model.files.card import COURSE_SPEED_MPH, Card
-from autopilot.model.policy import FunctionPolicy, Policy
+from autopilot.model.policy import ROAD_AHEAD, FunctionPolicy, Policy
 from autopilot.model.saliency import Saliency
 from autopilot.models import Model, open_model
 from autopilot.preprocessing.arrays import Pixels
@@ -34,6 +34,14 @@ Driver = Model | _Function
 
 def speed_of(driver: Driver, asked_mph: float | None) -> float:
     return asked_mph or driver.card.speed_mph or DEFAULT_SPEED_MPH
+
+
+def check_keeps_lanes(driver: Driver) -> None:
+    if not (isinstance(driver, Model) and ROAD_AHEAD in driver.file.outline.further_outputs):
+        raise InputError(
+            f"{driver.name} gives only the steering, so it cannot be told which lane to keep to. "
+            "Drop --lane, or use the shipped model or one that the default network learned."
+        )
 
 
 def as_driver(given: AnyModel | None, say: Callable[[str], None]) -> Driver:

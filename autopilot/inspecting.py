@@ -12,7 +12,7 @@ from autopilot.model.recipes import Recipe
 from autopilot.preprocessing.errors import InputError
 from autopilot.preprocessing.outputs import Output
 from autopilot.preprocessing.recordings.recording import Recording
-from autopilot.preprocessing.samples.batch import Batch
+from autopilot.preprocessing.samples.batch import Batch, Views
 from autopilot.preprocessing.samples.sampler import Sampler
 from autopilot.reports.inspection import inspection_section, write_sections
 
@@ -29,11 +29,15 @@ def write_inspection(
     return write_sections(path, sections)
 
 
-def sample_batches(recordings: Sequence[Recording], recipe: Recipe) -> list[Batch]:
+def sample_batches(
+    recordings: Sequence[Recording], recipe: Recipe, generated: Views | None = None
+) -> list[Batch]:
     """Enough for a histogram. Empty if the recordings are too short to train on."""
     rng = np.random.default_rng(0)
     try:
-        sampler = Sampler(recordings, recipe.transform, recipe.augmentation, rng)
+        sampler = Sampler(
+            recordings, recipe.transform, recipe.augmentation, rng, generated=generated
+        )
     except InputError:
         return []
     # As floats, a network's inputs could take a gigabyte, and nothing here shows them.

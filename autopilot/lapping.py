@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING
 
 from tqdm import tqdm
 
-from autopilot.drivers import AnyModel, Driver, speed_of
+from autopilot.drivers import AnyModel, Driver, check_keeps_lanes, speed_of
 from autopilot.driving.pilot import Cruise, Pilot, check_speed
 from autopilot.evaluation.conditions import CLEAR, Conditions, Perturb, weathers_of
 from autopilot.evaluation.lap_result import Lap, verdicts
@@ -26,6 +26,7 @@ from autopilot.preprocessing.errors import InputError
 from autopilot.preprocessing.frames import opencv_on_one_thread
 from autopilot.preprocessing.geometry.camera import SIMULATOR_CAMERA
 from autopilot.preprocessing.geometry.car import MPS_PER_MPH
+from autopilot.preprocessing.geometry.lanes import describe_lane, lane_named
 from autopilot.preprocessing.outputs import VIDEO, check_output, outside_recordings
 from autopilot.preprocessing.recordings.manifest import Manifest
 from autopilot.reports.score_table import LAP_CAVEAT, lap_table
@@ -72,6 +73,7 @@ def lap(
     circuit: Circuits = NAMED_CIRCUITS,
     *,
     speed_mph: float | None = None,
+    lane: str | None = None,
     reverse: bool = False,
     shadows: bool = True,
     look: str | None = None,
@@ -92,6 +94,7 @@ def lap(
         circuit: "lake", "jungle", or the seed of a generated circuit, whose last digit says how
             hard it is. Or a list of them. Default: the lake and the jungle.
         speed_mph: From 1 to 30. Default: 20 for models trained here, and 9 for any other.
+        lane: "left", "centre" or "right". Default: the line that the model learned.
         reverse: Go round the other way.
         shadows: False draws none, as the simulator's lowest graphics settings do.
         look: "lake", "jungle", "forest", "desert" or "dusk". Default: the circuit's own.
@@ -107,7 +110,7 @@ def lap(
     Returns:
         A lap for each circuit, within that for each model, and within that for each weather.
     """
-    settings = LapSettings(speed_mph, reverse, shadows, look, delay_ms, perturb, seed, video)
+    settings = LapSettings(speed_mph, lane, reverse, shadows, look, delay_ms, perturb, seed, video)
     lapping = Lapping(one_or_several(model), circuit, settings, Wanted(report, plot, trace))
     laps = Laps(lapping.laps())
     lapping.finish()
@@ -132,6 +135,7 @@ def brief_verdict(model: Model) -> list[str]:
 @dataclass(frozen=True)
 class LapSettings:
     speed_mph: float | None = None
+    lane: str | None = None
     reverse: bool = False
     shadows: bool = True
     look: str | None = None
@@ -164,7 +168,7 @@ class Lapping:
         keep_going: bool = False,
     ) -> None:
         check_speed(settings.speed_mph)
-        self._settings, self._laps = settings, Laps()
+        self._settings, self._laps = replace(settings, lane=lane_named(settings.lane)), Laps()
         self._conditions = [
             Conditions(weather, settings.seed, settings.delay_ms)
             for weather in weathers_of(settings.perturb)
@@ -185,6 +189,8 @@ class Lapping:
         for driver in self._trial.drivers():
             with self._trial.one_input():
                 driver.card.check_fits(Manifest(), "the simulator", driver.name)
+                if self._settings.lane:
+                    check_keeps_lanes(driver)
                 yield driver
 
     def laps(self, within_s: float = math.inf) -> Iterator[Lap]:
@@ -221,10 +227,8 @@ class Lapping:
         yield from started
 
     def _prepared(self, run: _Run) -> Callable[[], LapScore]:
-        cruise, perturb = (
-            Cruise(run.speed_mph * MPS_PER_MPH),
-            run.conditions.perturbation(SIMULATOR_CAMERA),
-        )
+        cruise = Cruise(run.speed_mph * MPS_PER_MPH, lane=self._settings.lane)
+        perturb = run.conditions.perturbation(SIMULATOR_CAMERA)
         world = CircuitWorld(run.circuit, cruise, delay_s=run.conditions.delay_s, perturb=perturb)
         driver = run.driver.twin() if isinstance(run.driver, Model) else run.driver
         is_watched = bool(self._settings.video or self._trial.wanted.report)
@@ -265,11 +269,13 @@ class Lapping:
             lap_s=score.lap_times_s[0] if score.lap_times_s else None,
             largest_offset_m=round(score.largest_offset_m, 3),
             mean_offset_m=round(score.mean_offset_m, 3),
+            line_crossings=score.line_crossings,
             departed_at=score.departed_at,
             driven_m=round(min(score.laps, 1) * length_m, 1),
             length_m=length_m,
             problem=score.problem,
             speed_mph=run.speed_mph,
+            lane=settings.lane,
             reverse=settings.reverse,
             shadows=settings.shadows,
             look=run.circuit.look_name,
@@ -297,6 +303,7 @@ class Lapping:
         settings = self._settings
         about = f"{LAP_CAVEAT} Commands were delayed by {settings.delay_ms:g} ms."
         about += "" if settings.shadows else " No shadows were drawn."
+        about += f" The car was to keep to {describe_lane(settings.lane)}." if settings.lane else ""
         points = [
             Point(each.model, each.place, each.perturb, each.departures) for each in self._laps
         ]

@@ -1,9 +1,7 @@
 """A model as users hold it: loaded or freshly trained, and ready to steer or to be saved."""
 
-import copy
 import os
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -147,7 +145,7 @@ class Model:
     def twin(self) -> "Model":
         """The same model, for another thread to steer with."""
         twin = Model(self.name, self.file, self.card)
-        twin._policy = replace(self.policy, run=copy.copy(self.policy.run))
+        twin._policy = self.policy.twin()
         return twin
 
     def saliency(self) -> Saliency | None:

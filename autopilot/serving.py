@@ -8,12 +8,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from autopilot.drivers import AnyModel, as_driver, speed_of
-from autopilot.driving.pilot import Cruise, check_speed
+from autopilot.drivers import AnyModel, as_driver, check_keeps_lanes, speed_of
+from autopilot.driving.pilot import Cruise, check_speed, manner
 from autopilot.driving.recorder import new_run_folder
 from autopilot.messages import say
 from autopilot.preprocessing.frames import opencv_on_one_thread
 from autopilot.preprocessing.geometry.car import MPS_PER_MPH
+from autopilot.preprocessing.geometry.lanes import lane_named
 from autopilot.preprocessing.outputs import Output
 from autopilot.preprocessing.recordings.manifest import Manifest
 from autopilot.server import transport
@@ -69,6 +70,7 @@ def drive(
     folder: "str | os.PathLike[str] | None" = None,
     *,
     speed_mph: float | None = None,
+    lane: str | None = None,
     video: bool = False,
     host: str = "127.0.0.1",
     port: int | None = None,
@@ -85,6 +87,7 @@ def drive(
             steering (-1 to 1). Default: model.h5 in this folder, or else the shipped one.
         folder: Record the run there.
         speed_mph: From 1 to 30. Default: 20 for models trained here, and 9 for any other.
+        lane: "left", "centre" or "right". Default: the line that the model learned.
         video: On stopping, write FOLDER.mp4.
         host, port: Where to listen. The simulator looks at 127.0.0.1:4567.
         practice: Lap the built-in track, with no simulator, and write the video.
@@ -94,7 +97,9 @@ def drive(
         laps: How many practice laps.
     """
     check_speed(speed_mph)
-    driver = as_driver(model, say)
+    lane, driver = lane_named(lane), as_driver(model, say)
+    if lane:
+        check_keeps_lanes(driver)
     card = driver.card
     card.check_fits(Manifest(), "the simulator")
     speed_mph = speed_of(driver, speed_mph)
@@ -104,7 +109,7 @@ def drive(
         reached = _LOOPBACK_FOR_WILDCARD.get(reached, reached)
         status = StatusLine(sys.stdout)
         try:
-            session = Session(Cruise(speed_mph * MPS_PER_MPH), status.say)
+            session = Session(Cruise(speed_mph * MPS_PER_MPH, lane=lane), status.say)
             lap = (
                 _practice_lap(session, (reached, port), circuit, seed, look, laps)
                 if practice
@@ -114,7 +119,9 @@ def drive(
             pages = lazy_dashboard(session, card.transform, driver.saliency(), name)
             application = build_application(driver.policy, session, pages, host)
             address = f"[{reached}]:{port}" if ":" in reached else f"{reached}:{port}"
-            greeting = f"Driving {driver.name} at {speed_mph:g} mph. Dashboard: http://{address}/"
+            greeting = (
+                f"Driving {driver.name} {manner(speed_mph, lane)}. Dashboard: http://{address}/"
+            )
             shutdown = Shutdown(session)
             with shutdown.on_signals(), ThreadPoolExecutor(1) as track:
                 if run_folder:

@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,24 +12,28 @@ from tqdm import tqdm
 
 from autopilot import __version__
 from autopilot.drivers import as_model
+from autopilot.evaluation.checkpoint_test import CheckpointTest
 from autopilot.evaluation.open_loop import open_loop_score
-from autopilot.evaluation.scoring import can_judge, drive_through, straight_departures
+from autopilot.evaluation.scoring import can_judge, straight_departures
 from autopilot.evaluation.verdict import judge_of
 from autopilot.lapping import brief_verdict
 from autopilot.messages import say
 from autopilot.model import adapting
 from autopilot.model.files.card import Card
 from autopilot.model.options import Options
-from autopilot.model.policy import ROAD, Policy
+from autopilot.model.policy import ROAD_AHEAD, NetworkPolicy, Policy
 from autopilot.model.recipes import Recipe
-from autopilot.model.training.data import TrainingData
 from autopilot.model.training.threads import share_cores
+from autopilot.model.training.validation import Validation
 from autopilot.model.user_code import BUILT_IN, Source, running
 from autopilot.models import Model
 from autopilot.preprocessing.errors import InputError
 from autopilot.preprocessing.frames import opencv_on_one_thread
+from autopilot.preprocessing.geometry.lanes import describe_lane
 from autopilot.preprocessing.recordings.recording import Recording
+from autopilot.preprocessing.samples.augmentation import Circuits
 from autopilot.tracks import AnyPath, Tracks, open_tracks
+from autopilot.training_data import TrainingData
 
 if TYPE_CHECKING:
     from autopilot.model.training.loop import Epoch, Outcome
@@ -72,16 +76,17 @@ def train(
         size: Width and height of the network's input. Default: the first of (80, 32), (200, 66)
             and the whole frame that the network can take.
         colour: "rgb" (the default), "yuv", "hsv", "gray" and others.
-        scaling: "local-contrast" (the default), "standardise", "unit" (x / 255), "half", "signed"
-            or "none", which is the default for a network that scales the pixels itself.
-        learning_rate: At its peak. Default: 0.004, or 0.001 with Adam.
+        scaling: "log" (the default), "local-contrast", "standardise", "unit" (x / 255), "half",
+            "signed" or "none", which is the default for a network that scales the pixels itself.
+        learning_rate: At its peak. Default: 0.006, or 0.0015 with Adam.
         batch_size: Default: 64.
-        steps: In an epoch. Default: 1,000, or 400 for large inputs.
+        steps: In an epoch. Default: 650, or 400 for large inputs.
         optimiser: "muon" (the default) or "adam".
-        without: Parts of the recipe to turn off: "balancing", "side-cameras", "flip",
-            "viewpoints", "bends", "hills", "repainting", "colour", "shadows", "smear",
-            "consistency", "gain", or "all".
-        recipe: "default", or a published one: "nvidia", "baseline", "normalized", "side-cameras".
+        without: Parts of the recipe to turn off: "circuits" (which leaves the recordings alone),
+            "mistakes", "balancing", "side-cameras", "flip", "viewpoints", "smear", "colour",
+            "shadows", "lens", "gain", or "all".
+        recipe: "default", "large" (the shipped model's, which takes many times as long), or a
+            published one: "nvidia", "baseline", "normalized", "side-cameras".
         start: A model, or its path, to fine-tune a copy of.
         inputs: Any of "image", "speed", "throttle", "brake" and "lidar".
         backbone: "resnet18" starts our network from ImageNet's weights.
@@ -108,17 +113,18 @@ def train(
         share_cores(plan)
     # Imported only now, so that bad input is refused without waiting for TensorFlow.
     from autopilot.model.files.saving import stored
-    from autopilot.model.networks import build_network
     from autopilot.model.runtime.backend import keras
 
     keras.utils.set_random_seed(seed)
     with ExitStack() as stack:
         if network is None:
-            learner = first.file.network() if first else build_network(plan)
+            learner = _our_network(plan := options.tuned(plan), first)
         else:
             build = stack.enter_context(running(source)) if source else network
             learner, plan, card = _own_network(build, plan, card, options)
-        data = TrainingData(recordings, plan := options.tuned(plan), seed)
+        data = stack.enter_context(closing(TrainingData(recordings, plan, seed)))
+        if plan.augmentation.circuits:
+            say(_what_is_mixed_in(plan.augmentation.circuits, data.lane))
         straight = straight_departures(data.validation) if plan.closed_loop else None
         outcome = _fit(learner, data, plan, straight, start_competes=first is not None)
     own_name = str(source) if source else _name_of(network)
@@ -127,6 +133,7 @@ def train(
         **({"network": own_name} if own_name else {}),
         **asdict(outcome),
         "straight_departures": straight,
+        **({"circuits": data.generated.circuit_count, "lane": data.lane} if data.generated else {}),
         "seconds": round(time.perf_counter() - started_s),
     }
     card = replace(card, history=history)
@@ -157,8 +164,8 @@ def _plan(
     options: Options, first: Model | None, recordings: Sequence[Recording]
 ) -> tuple[Recipe, Card]:
     if first:
-        card, has_road_head = first.card, ROAD in first.file.outline.further_outputs
-        recipe = options.for_fine_tuning(card, recordings, has_road_head=has_road_head)
+        card = first.card
+        recipe = options.for_fine_tuning(card, recordings, first.file.outline.further_outputs)
         say(f"Fine-tuning {first.name} on {_what_it_learns_from(options.tuned(recipe))}.")
     else:
         recipe = options.for_new_network(recordings)
@@ -178,6 +185,23 @@ def _what_it_learns_from(recipe: Recipe) -> str:
     return "the recorded frames and steering"
 
 
+def _what_is_mixed_in(circuits: Circuits, lane: str) -> str:
+    return (
+        f"{circuits.share:.0%} of each batch is views of generated circuits, labelled to keep to "
+        f"{describe_lane(lane)}, as the recording does. `--without circuits` trains on the "
+        "recording alone."
+    )
+
+
+def _our_network(recipe: Recipe, first: Model | None) -> Any:
+    from autopilot.model.networks import build_network, without_road_ahead
+
+    if first is None:
+        return build_network(recipe)
+    loses_it = ROAD_AHEAD in first.file.outline.further_outputs and not recipe.looks_ahead
+    return without_road_ahead(first.file.network()) if loses_it else first.file.network()
+
+
 def _own_network(
     build: Any, recipe: Recipe, card: Card, options: Options
 ) -> tuple[Any, Recipe, Card]:
@@ -191,20 +215,25 @@ def _own_network(
     check_ends(network, recipe.inputs)
     check_storable(network, card := replace(card, transform=transform))
     say(f"The network has {network.count_params():,} weights, and gets {transform.describe()}.")
-    recipe = adapting.with_transform(replace(recipe, architecture=None), transform)
-    return network, replace(recipe, unseen_rows=unseen_rows(network, transform)), card
+    recipe = adapting.with_transform(
+        replace(recipe, architecture=None, looks_ahead=False), transform
+    )
+    recipe = replace(recipe, unseen_rows=unseen_rows(network, transform))
+    return network, options.tuned(recipe), card
 
 
 def _fit(
     network: Any, data: TrainingData, recipe: Recipe, straight: int | None, *, start_competes: bool
 ) -> "Outcome":
-    from autopilot.model.training.loop import Training, Validation
+    from autopilot.model.training.loop import Training
 
-    def validate(policy: Policy) -> Validation:
-        mse = open_loop_score(policy, data.validation).mse
-        if not recipe.closed_loop:
-            return Validation(mse)
-        return Validation(mse, drive_through(policy, data.validation).departures)
+    test = CheckpointTest(data.validation, data.lane if data.generated else None)
+
+    def validate(policy: NetworkPolicy) -> Validation:
+        data.learn_from_mistakes_of(policy)
+        if recipe.closed_loop:
+            return test(policy)
+        return Validation(open_loop_score(policy, data.validation).mse)
 
     training = Training(
         network, data.batches, recipe, data.steps_per_epoch, validate, start_competes
@@ -220,7 +249,9 @@ def _fit(
 
         def on_epoch(epoch: "Epoch") -> None:
             left_s = (time.perf_counter() - started_s) * (recipe.epochs / epoch.number - 1)
-            driving = f", {epoch.departures} departures" if can_judge(straight or 0) else ""
+            driving = ""
+            if epoch.offset_m is not None and (data.generated or can_judge(straight or 0)):
+                driving = f", {epoch.departures} departures, {epoch.offset_m:.2f} m off line"
             bar.write(
                 f"Epoch {epoch.number}/{recipe.epochs}: training MSE {epoch.training_mse:.3g}, "
                 f"validation MSE {epoch.validation_mse:.3g}{driving}; about {left_s:.0f} s left"

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -18,14 +19,17 @@ from autopilot.preprocessing.arrays import Pixels
 from autopilot.preprocessing.files import atomic_folder
 from autopilot.preprocessing.frames import opencv_on_one_thread
 from autopilot.preprocessing.geometry.camera import Side
+from autopilot.preprocessing.geometry.lanes import LANES
 from autopilot.preprocessing.outputs import outside_recordings, unused_folder
 from autopilot.preprocessing.recordings.recording import Recording
+from autopilot.preprocessing.samples.batch import Batch
 from autopilot.reports import plots
 from autopilot.reports.inspection import telling_rows
 from autopilot.reports.overlay import full_contrast
 from autopilot.reports.sheets import sheet
 from autopilot.reports.table_files import as_csv, as_markdown
 from autopilot.tracks import AnyPath, Tracks, open_tracks, paths_of
+from autopilot.worlds.circuits.generated_views import GeneratedViews
 
 _AUGMENTED_FRAMES = 20
 _MOST_PREDICTED_ROWS = 3000
@@ -84,11 +88,19 @@ def _epochs(model: Model) -> Files:
         yield "departures.png", plots.departures_plot(model.card)
 
 
-def _data(model: Model, recordings: Sequence[Recording]) -> Files:
-    recipe = adapting.recipe_behind(model.card, recordings)
+def _batches_behind(model: Model, recordings: Sequence[Recording]) -> list[Batch]:
+    recipe, lane = adapting.recipe_behind(model.card, recordings), str(model.history.get("lane"))
     if recipe is None:
         say(f"{model.name} does not say how its frames were augmented, so none are shown.")
-    batches = sample_batches(recordings, recipe) if recipe else []
+        return []
+    if lane not in LANES:  # It learned from no circuit.
+        return sample_batches(recordings, recipe)
+    with closing(GeneratedViews(recipe.transform, lane, np.random.default_rng(0))) as generated:
+        return sample_batches(recordings, recipe, generated)
+
+
+def _data(model: Model, recordings: Sequence[Recording]) -> Files:
+    batches = _batches_behind(model, recordings)
     recorded = np.concatenate([each.steering[each.usable] for each in recordings])
     trained_on = np.concatenate([batch.steering for batch in batches]) if batches else None
     yield "steering-histogram.png", plots.steering_histogram(recorded, trained_on, on_white=True)

@@ -14,48 +14,57 @@ Change = Callable[[Recipe], Recipe]
 def _off(
     recorded: dict[str, Any] | None = None,
     synthesised: dict[str, Any] | None = None,
-    spreads: Iterable[str] = (),
+    generated: dict[str, Any] | None = None,
     effects: Iterable[str] = (),
 ) -> Change:
-    """A part has one setting where frames are used as recorded, and another where synthesised."""
+    """A part may have a setting for each kind of view."""
 
     def change(recipe: Recipe) -> Recipe:
-        whole, still = recipe.augmentation, dict.fromkeys(spreads, 0.0)
-        viewpoints = whole.viewpoints and replace(
-            whole.viewpoints,
-            plain=replace(whole.viewpoints.plain, **still),
-            repainted=replace(whole.viewpoints.repainted, **still),
-            **synthesised or {},
+        whole = recipe.augmentation
+        less = replace(
+            whole,
+            viewpoints=whole.viewpoints and replace(whole.viewpoints, **synthesised or {}),
+            circuits=whole.circuits and replace(whole.circuits, **generated or {}),
+            effects=tuple(name for name in whole.effects if name not in effects),
+            **recorded or {},
         )
-        kept = tuple(name for name in whole.effects if name not in effects)
-        less = replace(whole, viewpoints=viewpoints, effects=kept, **recorded or {})
         return replace(recipe, augmentation=less)
 
     return change
 
 
+def without_circuits(recipe: Recipe) -> Recipe:
+    """The recording alone must then teach recovery, so it is warped further."""
+    if not recipe.augmentation.circuits:
+        return recipe
+    alone = _off(synthesised={"offset_m": 0.6, "one_camera_offset_m": 0.9, "yaw_rad": 0.1})(
+        recipe
+    ).augmentation
+    return replace(recipe, augmentation=replace(alone, circuits=None), looks_ahead=False)
+
+
+_STILL = dict.fromkeys(("offset_m", "one_camera_offset_m", "yaw_rad", "pitch_rad", "roll_rad"), 0.0)
 PARTS: dict[str, Change] = {
+    "circuits": without_circuits,
+    "mistakes": _off(generated={"from_mistakes": False}),
     "balancing": _off({"balance": 0.0}),
     "side-cameras": _off({"side_correction": None}, {"side_cameras": False}),
     "flip": _off({"flip": False}, {"mirror": False}),
-    "viewpoints": _off(
-        {"shift_px": (0, 0)}, None, ("offset_m", "yaw_rad", "pitch_rad", "roll_rad")
-    ),
-    "bends": _off(spreads=("bend_per_m",)),
-    "hills": _off(spreads=("hill_per_m", "twist_per_m")),
-    "repainting": _off(synthesised={"repainted_share": 0.0}),
+    "viewpoints": _off({"shift_px": (0, 0)}, _STILL),
+    "smear": _off(synthesised={"smeared_share": 0.0}),
     "colour": _off(effects=("recolour", "brightness")),
     "shadows": _off(effects=("patchy-shade", "side-shadow")),
-    "smear": _off(effects=("smear",)),
-    "consistency": lambda each: replace(each, consistency_weight=0.0, consistency_bias_weight=0.0),
+    "lens": _off(effects=("defocus", "occlusion", "grain")),
     "gain": lambda each: replace(each, bend_gain=0.0),
-    "all": lambda each: replace(each, augmentation=Augmentation(), bend_gain=0.0),
+    "all": lambda each: replace(
+        each, augmentation=Augmentation(), bend_gain=0.0, looks_ahead=False
+    ),
 }
 
 
 def without(recipe: Recipe, parts: Iterable[str]) -> Recipe:
-    for part in parts:
-        if part not in PARTS:
-            raise InputError(f"There is no part {part!r}; choose from {', '.join(PARTS)}.")
-        recipe = PARTS[part](recipe)
+    if unknown := (wanted := set(parts)) - set(PARTS):
+        raise InputError(f"There is no part {min(unknown)!r}; choose from {', '.join(PARTS)}.")
+    for part, change in PARTS.items():  # In this order, whatever the user's.
+        recipe = change(recipe) if part in wanted else recipe
     return recipe

@@ -1,16 +1,20 @@
 """Fits a recipe to the options and the data at hand."""
 
+import json
 import math
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from autopilot.model.ablation import without_circuits
 from autopilot.model.files.card import Card
+from autopilot.model.policy import ROAD, ROAD_AHEAD
 from autopilot.model.recipes import RECIPES, Architecture, Recipe
 from autopilot.preprocessing.errors import InputError
+from autopilot.preprocessing.geometry.camera import SIMULATOR_CAMERA
 from autopilot.preprocessing.inputs import IMAGE_ONLY, INPUTS
 from autopilot.preprocessing.recordings.recording import Recording
-from autopilot.preprocessing.samples.augmentation import Augmentation
+from autopilot.preprocessing.samples.augmentation import Augmentation, Circuits
 from autopilot.preprocessing.settings import settings_from_json
 from autopilot.preprocessing.transform import Transform
 
@@ -18,6 +22,7 @@ _REAL_ROAD_SHARE = (0.42, 0.94)  # Of the frame's height: from above the horizon
 # A real car cruises within a tenth of its lock, and a new network's output should start so too.
 _REAL_OUTPUT_SCALE = 0.1
 _STEPS_ON_LARGE_IMAGES = 400
+_FINE_TUNING_STEPS, _FINE_TUNING_SLOWER = 300, 10
 
 
 def recipe_in(card: Card) -> Recipe | None:
@@ -35,18 +40,38 @@ def recipe_behind(card: Card, recordings: Sequence[Recording]) -> Recipe | None:
     return recipe and replace(recipe, transform=card.transform)
 
 
-def for_fine_tuning(card: Card, *, has_road_head: bool) -> Recipe:
+def _recipe_of_ours(card: Card) -> Recipe | None:
+    """For a model that learned from viewpoints. An earlier release's goes on in today's way."""
+    default = RECIPES["default"]
+    if own := recipe_in(card):
+        return own if own.augmentation.viewpoints and own.transform == card.transform else None
+    if card.transform == with_backbone(default).transform:
+        return with_backbone(default)
+    had_viewpoints = '"viewpoints": {' in json.dumps(card.history.get("settings"))
+    is_ours = had_viewpoints or card.transform.scaling in ("log", "local-contrast")
+    return with_transform(default, card.transform) if is_ours else None
+
+
+def for_fine_tuning(card: Card, further_outputs: Sequence[str]) -> Recipe:
     """Gentle steps, for a network that keeps the transform and the inputs that it came with."""
     default = RECIPES["default"]
-    for own in filter(None, (recipe_in(card), default, with_backbone(default))):
-        if own.augmentation.viewpoints and card.transform == own.transform:
-            # Its rate is a fifth already if it was fine-tuned before.
-            is_gentle = str(card.history.get("recipe")).startswith("from ") and not own.architecture
-            rate = own.learning_rate / (1 if is_gentle else 5)
-            gentle = replace(
-                own, architecture=None, inputs=card.inputs, epochs=3, learning_rate=rate
-            )
-            return with_road_head(gentle) if has_road_head else gentle
+    if own := _recipe_of_ours(card):
+        # Its rate is low already if it was fine-tuned before.
+        is_gentle = str(card.history.get("recipe")).startswith("from ") and not own.architecture
+        gentle = replace(
+            own,
+            architecture=None,
+            inputs=card.inputs,
+            augmentation=replace(
+                own.augmentation, circuits=own.augmentation.circuits and Circuits()
+            ),
+            looks_ahead=ROAD_AHEAD in further_outputs,
+            epochs=1,
+            steps_per_epoch=min(own.steps_per_epoch or _FINE_TUNING_STEPS, _FINE_TUNING_STEPS),
+            batch_size=min(own.batch_size, default.batch_size),
+            learning_rate=own.learning_rate / (1 if is_gentle else _FINE_TUNING_SLOWER),
+        )
+        return with_road_head(gentle) if ROAD in further_outputs else gentle
     # Other people's networks learned the recorded steering, and go on with it.
     return replace(
         default,
@@ -60,7 +85,9 @@ def for_fine_tuning(card: Card, *, has_road_head: bool) -> Recipe:
         steps_per_epoch=150,
         optimiser="adam",
         learning_rate=1e-4,
+        huber_delta=None,
         bend_gain=0,
+        looks_ahead=False,
     )
 
 
@@ -114,20 +141,23 @@ def for_camera(recipe: Recipe, recordings: Sequence[Recording], *, keep_transfor
     """Without the camera's geometry there is no warp, no replay and no side-camera correction."""
     manifest = recordings[0].manifest
     if manifest.camera:
-        return recipe
+        can_be_drawn = manifest.camera == SIMULATOR_CAMERA and "image" in recipe.inputs
+        return recipe if can_be_drawn else without_circuits(recipe)
     transform: Transform = recipe.transform
     if not keep_transform:
         top, bottom = (round(share * manifest.frame_size[1]) for share in _REAL_ROAD_SHARE)
         transform = replace(transform, frame_size=manifest.frame_size, rows=(top, bottom))
-    effects = tuple(name for name in recipe.augmentation.effects if name != "smear")
     return replace(
         recipe,
         architecture=_changed(recipe, output_scale=_REAL_OUTPUT_SCALE),
         transform=transform,
         # Only the image would be mirrored, so with other inputs nothing is.
-        augmentation=Augmentation(flip=recipe.inputs == IMAGE_ONLY, effects=effects),
+        augmentation=Augmentation(
+            flip=recipe.inputs == IMAGE_ONLY, effects=recipe.augmentation.effects
+        ),
         steps_per_epoch=recipe.steps_per_epoch and min(recipe.steps_per_epoch, 300),
         bend_gain=0,
+        looks_ahead=False,
         random_split=False,
         closed_loop=False,
     )

@@ -4,10 +4,11 @@ from dataclasses import replace
 from typing import Any
 
 from autopilot.model.backbones import download_weights, resnet18
-from autopilot.model.policy import ROAD
+from autopilot.model.policy import ROAD, ROAD_AHEAD
 from autopilot.model.recipes import RECIPES, Architecture, Recipe
 from autopilot.model.runtime.backend import keras
 from autopilot.model.runtime.graph import one_or_all
+from autopilot.preprocessing.geometry.road_ahead import SPREAD, USUAL
 from autopilot.preprocessing.inputs import extra_shapes
 from autopilot.preprocessing.samples.corridor import corridor_shape
 from autopilot.preprocessing.transform import Transform
@@ -46,7 +47,15 @@ def build_network(recipe: Recipe) -> keras.Model:
             layers.Dense(64, activation="relu")(joined)
         )
         outputs.append(layers.Reshape((rows, columns), name=ROAD)(cells))
+    if recipe.looks_ahead:
+        in_units = layers.Rescaling(SPREAD.tolist(), USUAL.tolist(), name=ROAD_AHEAD)
+        outputs.append(in_units(layers.Dense(len(USUAL))(features)))
     return keras.Model(one_or_all(inputs), one_or_all(outputs), name="driver")
+
+
+def without_road_ahead(network: keras.Model) -> keras.Model:
+    """Where nothing teaches that output, it would drift, and the pilot would still trust it."""
+    return keras.Model(network.input, one_or_all(network.outputs[:-1]), name=network.name)
 
 
 def pilotnet(input_shape: tuple[int, int, int]) -> keras.Model:

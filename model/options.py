@@ -79,14 +79,14 @@ class Options:
             return adapting.with_transform(recipe, replace(recipe.transform, **stated))
 
     def for_fine_tuning(
-        self, card: Card, recordings: Sequence[Recording], *, has_road_head: bool
+        self, card: Card, recordings: Sequence[Recording], further_outputs: Sequence[str]
     ) -> Recipe:
         if self.inputs or self.changes_network or self.changes_transform:
             raise InputError(
                 "--from keeps the network and its preprocessing as they are: drop --inputs, "
                 "--backbone, --segment, --crop, --size, --colour and --scale."
             )
-        recipe = adapting.for_fine_tuning(card, has_road_head=has_road_head)
+        recipe = adapting.for_fine_tuning(card, further_outputs)
         return adapting.for_camera(recipe, recordings, keep_transform=True)
 
     def tuned(self, recipe: Recipe) -> Recipe:

@@ -52,7 +52,11 @@ def build_own(
 def unseen_rows(network: keras.Model, transform: Transform) -> tuple[int, int]:
     """How many rows at the input's top and bottom make no difference to the steering."""
     crop = _first_crop(flattened(network))
-    if not crop or transform.size != transform.crop_size or transform.scaling == "standardise":
+    if (
+        not crop
+        or transform.size != transform.crop_size
+        or transform.scaling in ("standardise", "log")
+    ):
         return 0, 0
     reach = CONTRAST_REACH_PX if transform.scaling == "local-contrast" else 0
     above, below = (max(rows - reach, 0) for rows in crop.cropping[0])

@@ -1,7 +1,8 @@
 """A policy is anything that steers by a frame: a network, or a user's function."""
 
+import copy
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from types import MappingProxyType
 from typing import Any, NamedTuple, Protocol
 
@@ -13,7 +14,8 @@ from autopilot.preprocessing.errors import InputError
 from autopilot.preprocessing.inputs import IMAGE_ONLY, NO_READINGS, Readings, extra_arrays
 from autopilot.preprocessing.transform import Transform
 
-ROAD = "road"  # The output that marks the road ahead.
+ROAD = "road"  # The output that marks the road in the picture.
+ROAD_AHEAD = "road_ahead"  # The output that gives the values of a RoadAhead.
 Run = Callable[..., Sequence[Floats]]  # One pass of a network: its inputs in, its outputs out.
 
 
@@ -38,6 +40,10 @@ class NetworkPolicy:
         steering, *others = self.run(self.transform(frame), *extra_arrays(self.inputs, readings))
         return Prediction(steering.item(), dict(zip(self.further_outputs, others, strict=False)))
 
+    def twin(self) -> "NetworkPolicy":
+        """For another thread."""
+        return replace(self, run=copy.copy(self.run))
+
 
 @dataclass(frozen=True)
 class FunctionPolicy:
@@ -59,3 +65,8 @@ class FunctionPolicy:
 def within_lock(steering: ArrayLike) -> Floats:
     """What the car can make of a policy's steering, which may be any number or none."""
     return np.asarray(np.clip(np.nan_to_num(steering), -1, 1))
+
+
+def with_gain(steering: Floats, gain: float) -> Floats:
+    """Harder in bends, and no harder on straights."""
+    return np.asarray(steering * (1 + gain * np.abs(steering)), np.float32)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from autopilot.preprocessing.inputs import IMAGE_ONLY
-from autopilot.preprocessing.samples.augmentation import Augmentation, Viewpoints
+from autopilot.preprocessing.samples.augmentation import Augmentation, Circuits, Viewpoints
 from autopilot.preprocessing.samples.effects import EFFECTS
 from autopilot.preprocessing.transform import Transform
 
@@ -31,12 +31,12 @@ class Recipe:
     batch_size: int = 64
     optimiser: str = "adam"
     learning_rate: float = 1e-4
+    huber_delta: float | None = None  # Past this, a steering error is no longer squared.
     bend_gain: float = 0.0  # How much harder than its label the network steers in bends.
-    consistency_weight: float = 0.0  # The cost of steering differently on two warps to one pose.
-    consistency_bias_weight: float = 0.0  # The further cost of differing the same way throughout.
     random_split: bool = True  # As published. Otherwise whole stretches of time are held out.
     closed_loop: bool = False  # Choose the checkpoint by driving, and not by validation error.
     anneal: bool = False
+    looks_ahead: bool = False  # The network also gives the road ahead, which only circuits teach.
     inputs: tuple[str, ...] = IMAGE_ONLY
     unseen_rows: tuple[int, int] = (0, 0)  # At the input's top and bottom; the network crops them.
 
@@ -76,27 +76,43 @@ _BASELINE = Recipe(
 _NORMALIZED = replace(
     _BASELINE, transform=Transform(rows=(56, 150), size=(200, 66), scaling="standardise"), epochs=20
 )
+_DEFAULT = Recipe(
+    Architecture(((16, 4, 2), (32, 3, 2), (48, 3, 2), (64, 3, 2)), dense=(128, 64), padding="same"),
+    Transform(rows=(38, 134), size=(80, 32), scaling="log"),
+    Augmentation(
+        balance=0.4,
+        circuits=Circuits(),
+        viewpoints=Viewpoints(),
+        effects=("recolour", "patchy-shade", "defocus", "occlusion", "grain"),
+    ),
+    epochs=5,
+    steps_per_epoch=650,
+    optimiser="muon",
+    learning_rate=6e-3,
+    huber_delta=0.1,
+    bend_gain=1.5,
+    looks_ahead=True,
+    random_split=False,
+    closed_loop=True,
+    anneal=True,
+)
+# The shipped model's. It hedges less, and so needs less gain.
+_LARGE = replace(
+    _DEFAULT,
+    architecture=Architecture(
+        ((24, 4, 2), (48, 3, 2), (64, 3, 2), (64, 3, 1), (96, 3, 2)), (160, 96), padding="same"
+    ),
+    augmentation=replace(_DEFAULT.augmentation, circuits=Circuits(share=0.875)),
+    epochs=12,
+    steps_per_epoch=2000,
+    batch_size=128,
+    learning_rate=4e-3,
+    bend_gain=1.25,
+)
 
 RECIPES = {
-    "default": Recipe(
-        Architecture(
-            ((16, 4, 2), (32, 3, 2), (48, 3, 2), (64, 3, 2)), dense=(128, 64), padding="same"
-        ),
-        Transform(rows=(38, 134), size=(80, 32), scaling="local-contrast"),
-        Augmentation(
-            balance=0.4, viewpoints=Viewpoints(), effects=("recolour", "patchy-shade", "smear")
-        ),
-        epochs=5,
-        steps_per_epoch=1000,
-        optimiser="muon",
-        learning_rate=4e-3,
-        consistency_weight=1.5,
-        consistency_bias_weight=2.0,
-        bend_gain=1.75,
-        random_split=False,
-        closed_loop=True,
-        anneal=True,
-    ),
+    "default": _DEFAULT,
+    "large": _LARGE,
     "nvidia": Recipe(
         Architecture(_PILOTNET, dense=(100, 50, 10)),
         Transform(rows=(60, 135), size=(200, 66), scaling="half"),

@@ -130,9 +130,13 @@ def _scaled(image: Any, scaling: str) -> Any:
     if scaling == "standardise":
         settings = {"epsilon": LEAST_DEVIATION**2, "center": False, "scale": False}
         return layers.GroupNormalization(groups=-1, **settings)(image)
-    if scaling == "local-contrast":
+    if scaling in ("log", "local-contrast"):
         logarithm = ops.log(layers.Rescaling(1.0, LOG_OFFSET)(image))
-        contrast = layers.Subtract()([logarithm, _filtered(logarithm, local_mean)])
-        return layers.Rescaling(CONTRAST_GAIN)(contrast)
+        mean = (
+            layers.GlobalAveragePooling2D(keepdims=True)(logarithm)
+            if scaling == "log"
+            else _filtered(logarithm, local_mean)
+        )
+        return layers.Rescaling(CONTRAST_GAIN)(layers.Subtract()([logarithm, mean]))
     black, white = SCALINGS[scaling](np.array([0, 255], np.uint8)).tolist()
     return layers.Rescaling((white - black) / 255, black)(image)

@@ -42,8 +42,8 @@ def _standardise(image: Pixels) -> Floats:
 
 
 @functools.cache
-def _log_table() -> Floats:
-    return np.log(np.arange(256, dtype=np.float32) + LOG_OFFSET)
+def _log_table(gain: float = 1) -> Floats:
+    return gain * np.log(np.arange(256, dtype=np.float32) + LOG_OFFSET)
 
 
 def local_mean(image: Floats) -> Floats:
@@ -54,6 +54,12 @@ def _local_contrast(image: Pixels) -> Floats:
     """Light multiplies the scene, so the logarithm less its local mean hardly depends on it."""
     logarithm = cv2.LUT(image, _log_table())
     return cv2.addWeighted(logarithm, CONTRAST_GAIN, local_mean(logarithm), -CONTRAST_GAIN, 0)
+
+
+def _log(image: Pixels) -> Floats:
+    """The same, less its mean over the whole image: a road and its verge then still differ."""
+    logarithm = cv2.LUT(image, _log_table(CONTRAST_GAIN))
+    return cv2.subtract(logarithm, np.array(cv2.mean(logarithm)))
 
 
 def _linear(divisor: float, offset: float) -> Callable[[Pixels], Floats]:
@@ -67,6 +73,7 @@ SCALINGS: dict[str, Callable[[Pixels], Floats]] = {
     "signed": _linear(127.5, -1),
     "standardise": _standardise,
     "local-contrast": _local_contrast,
+    "log": _log,
 }
 
 SCALING_FORMULAS = {
@@ -76,6 +83,7 @@ SCALING_FORMULAS = {
     "signed": "x / 127.5 - 1",
     "standardise": "(x - mean) / deviation, for each channel of each image",
     "local-contrast": "3 * (L - cv2.blur(L, (9, 9))), where L = ln(x + 6)",
+    "log": "3 * (L - its mean in each channel of each image), where L = ln(x + 6)",
 }
 
 
@@ -118,7 +126,7 @@ class Transform:
     @property
     def discounts_light(self) -> bool:
         """Whether a darker copy of a frame gives much the same input."""
-        return self.scaling in ("local-contrast", "standardise")
+        return self.scaling in ("log", "local-contrast", "standardise")
 
     @property
     def resizes_first(self) -> bool:

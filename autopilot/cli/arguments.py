@@ -46,9 +46,12 @@ def _delay(parser: Parser, default_ms: float = 0) -> None:
     )
 
 
-def _speed(parser: Parser) -> None:
+def _speed_and_lane(parser: Parser) -> None:
     parser.add_argument(
         "--speed", type=_SPEED, metavar="MPH", help="default: 20, and 9 for other people's models"
+    )
+    parser.add_argument(
+        "--lane", help="left, centre or right (default: the line that the model learned)"
     )
 
 
@@ -119,7 +122,8 @@ def _train(parser: Parser) -> None:
     start.add_argument(
         "--recipe",
         default="default",
-        help="default, or a published one: nvidia, baseline, normalized, side-cameras",
+        help="default, large (the shipped model's), or a published one: nvidia, baseline, "
+        "normalized, side-cameras",
     )
     start.add_argument(
         "--from", dest="start", type=Path, metavar="MODEL", help="fine-tune this model"
@@ -136,17 +140,17 @@ def _train(parser: Parser) -> None:
         "--no-lap", dest="lap", action="store_false", help="do not end with a lap of each circuit"
     )
     images = parser.add_argument_group("the network's input")
-    _preprocessing(images, "standardise or local-contrast")
+    _preprocessing(images, "standardise, local-contrast or log")
     images.add_argument(
         "--size", type=size, metavar="WxH", help="default: 80x32, or more if the network needs it"
     )
     group = parser.add_argument_group("learning (the defaults are the default recipe's)")
     group.add_argument("--epochs", type=within(int, 1, 10_000), help="default: 5")
     group.add_argument(
-        "--steps", type=int, help="in an epoch (default: 1000, or 400 on large inputs)"
+        "--steps", type=int, help="in an epoch (default: 650, or 400 on large inputs)"
     )
     group.add_argument("--batch-size", type=int, metavar="N", help="default: 64")
-    group.add_argument("--learning-rate", type=float, metavar="RATE", help="default: 0.004")
+    group.add_argument("--learning-rate", type=float, metavar="RATE", help="default: 0.006")
     group.add_argument("--optimiser", help="muon (default) or adam")
     group.add_argument(
         "--without",
@@ -154,8 +158,8 @@ def _train(parser: Parser) -> None:
         action="extend",
         default=[],
         metavar="PART",
-        help="turn off any of balancing, side-cameras, flip, viewpoints, bends, hills, repainting, "
-        "colour, shadows, smear, consistency and gain; or all",
+        help="turn off any of circuits (to train on the recording alone), mistakes, balancing, "
+        "side-cameras, flip, viewpoints, smear, colour, shadows, lens and gain; or all",
     )
 
 
@@ -164,7 +168,7 @@ def _drive(parser: Parser) -> None:
         "model", nargs="?", type=Path, help="default: model.h5 here, or the shipped one"
     )
     parser.add_argument("folder", nargs="?", type=Path, help="record the run into this folder")
-    _speed(parser)
+    _speed_and_lane(parser)
     _address(parser, lowest_port=0)
     parser.add_argument("--video", action="store_true", help="on stopping, write FOLDER.mp4")
     parser.add_argument(
@@ -219,7 +223,7 @@ def _lap(parser: Parser) -> None:
         metavar="C",
         help=f"lake and jungle (the default), or the seed of a generated one; {_GRADE_HELP}",
     )
-    _speed(parser)
+    _speed_and_lane(parser)
     parser.add_argument("--reverse", action="store_true", help="go round the other way")
     parser.add_argument(
         "--no-shadows",

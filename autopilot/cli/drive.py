@@ -8,7 +8,7 @@ from autopilot.serving import drive
 
 def run(arguments: argparse.Namespace) -> None:
     options = named(
-        arguments, "video", "host", "port", "practice", "circuit", "look", "seed", "laps"
+        arguments, "lane", "video", "host", "port", "practice", "circuit", "look", "seed", "laps"
     )
     result = drive(arguments.model, arguments.folder, speed_mph=arguments.speed, **options)
     if description := result.describe():

@@ -12,7 +12,7 @@ from autopilot.worlds.circuits.plan import NAMED_CIRCUITS
 
 def run(arguments: argparse.Namespace) -> None:
     paths, wanted = models_and_files(arguments, "laps.html")
-    options = named(arguments, "reverse", "shadows", "look", "perturb", "seed", "video")
+    options = named(arguments, "lane", "reverse", "shadows", "look", "perturb", "seed", "video")
     settings = LapSettings(speed_mph=arguments.speed, delay_ms=arguments.delay, **options)
     circuits, laps = arguments.circuit or NAMED_CIRCUITS, Laps()
     lapping = Lapping([*paths] or [None], circuits, settings, wanted, keep_going=True)

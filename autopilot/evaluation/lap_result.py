@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from autopilot.driving.pilot import manner
 from autopilot.evaluation.conditions import CLEAR
 from autopilot.evaluation.laps import LapDeparture
 
@@ -17,11 +18,13 @@ class Lap:
     lap_s: float | None
     largest_offset_m: float
     mean_offset_m: float
+    line_crossings: int | None
     departed_at: tuple[LapDeparture, ...]
     driven_m: float
     length_m: float
     problem: str | None
     speed_mph: float
+    lane: str | None
     reverse: bool
     shadows: bool
     look: str
@@ -57,7 +60,11 @@ class Lap:
 
     def describe(self) -> str:
         weather = "" if self.perturb == CLEAR else f", in {self.perturb}"
-        return f"{self.place}{weather}: {self.outcome}."
+        crossed = ""
+        if self.line_crossings is not None:
+            times = {0: "never", 1: "once"}.get(self.line_crossings, f"{self.line_crossings} times")
+            crossed = f"; {times} over the middle line"
+        return f"{self.place}{weather}: {self.outcome}{crossed}."
 
 
 def minutes(seconds: float) -> str:
@@ -68,5 +75,7 @@ def verdicts(laps: Sequence[Lap]) -> list[str]:
     """A line for each model."""
     lines: dict[str, list[str]] = {}
     for lap in laps:
-        lines.setdefault(f"{lap.model} at {lap.speed_mph:g} mph.", []).append(lap.describe())
+        lines.setdefault(f"{lap.model} {manner(lap.speed_mph, lap.lane)}.", []).append(
+            lap.describe()
+        )
     return [" ".join([heading, *sentences]) for heading, sentences in lines.items()]

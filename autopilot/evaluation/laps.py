@@ -1,15 +1,18 @@
 """Drives laps of a circuit, and keeps their score."""
 
 import itertools
+import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from autopilot.evaluation.spots import describe_spot
 from autopilot.preprocessing.geometry.car import MPS_PER_MPH, PHYSICS_STEP_S
+from autopilot.preprocessing.geometry.lanes import LANES
 from autopilot.worlds.circuits.world import CircuitWorld, Stride, Tick
 from autopilot.worlds.rollout import Controller, Step, rollout
 
 _GIVE_UP_AFTER_S = 20.0
+_CLEAR_OF_LINE_M = 0.5
 _LEAD_IN_M = 30.0  # A car that starts beside the middle has this far to get there.
 # The speed error counts once the car has got going, and has been out of a bend for a while.
 _STRAIGHT_STEERING, _STARTING_S, _SETTLING_S = 0.1, 2.5, 1.25
@@ -33,6 +36,7 @@ class LapScore:
     departures: int
     largest_offset_m: float
     mean_offset_m: float
+    line_crossings: int | None  # Of the middle line, if the car was to keep to one side of it.
     speed_error_mph: float | None  # The mean on straights; bends are taken slower on purpose.
     departed_at: tuple[LapDeparture, ...]
     problem: str | None  # Why the car did not get to the end, if it gave up.
@@ -73,6 +77,8 @@ class Tally:
         self._departures: list[LapDeparture] = []
         self._problem: str | None = None
         self._furthest_m = self._progressed_s = self._largest_offset_m = self._offset_m_s = 0.0
+        self._side, self._is_in_lane = LANES[world.cruise.lane or "centre"], False
+        self._line_crossings = 0
         self._turned_s, self._speed_error_mps_s, self._straight_s = _STARTING_S, 0.0, 0.0
 
     @property
@@ -84,6 +90,7 @@ class Tally:
         for tick in stride.ticks:
             self._add_progress(tick)
             self._add_offset(tick)
+            self._add_crossing(tick)
             self._add_speed(tick)
 
     def _add_progress(self, tick: Tick) -> None:
@@ -107,6 +114,15 @@ class Tally:
                 LapDeparture(round(along_m, 1), round(tick.time_s, 2), side, where)
             )
 
+    def _add_crossing(self, tick: Tick) -> None:
+        """A car that is put back on the line must get clear of it before it can cross it."""
+        inside_m = tick.place.offset_m * math.copysign(1, self._side)
+        if self._is_in_lane and (inside_m < 0 or tick.departs):
+            self._line_crossings += inside_m < 0
+            self._is_in_lane = False
+        elif inside_m > _CLEAR_OF_LINE_M and not tick.departs:
+            self._is_in_lane = True
+
     def _add_speed(self, tick: Tick) -> None:
         if abs(tick.wheel) > _STRAIGHT_STEERING:
             self._turned_s = max(self._turned_s, tick.time_s)
@@ -127,6 +143,7 @@ class Tally:
             departures=len(self._departures),
             largest_offset_m=self._largest_offset_m,
             mean_offset_m=self._offset_m_s / (self._time_s or 1),
+            line_crossings=self._line_crossings if self._side else None,
             speed_error_mph=error_mph,
             departed_at=tuple(self._departures),
             problem=(self._problem or "the car got no further") if self.has_stalled else None,

@@ -11,7 +11,7 @@ from autopilot.preprocessing.errors import InputError
 from autopilot.preprocessing.recordings.recording import Recording
 from autopilot.preprocessing.samples.corridor import corridor
 from autopilot.preprocessing.samples.paths import PathsAhead
-from autopilot.preprocessing.samples.viewpoints import Situations
+from autopilot.preprocessing.samples.viewpoints import Poses
 from autopilot.preprocessing.transform import Transform
 
 Place = tuple[Recording, int]  # A row of a recording.
@@ -69,7 +69,7 @@ def road_iou(policy: Policy, transform: Transform, recordings: Sequence[Recordin
     both = either = 0
     for recording in recordings:
         paths, camera = PathsAhead.of(recording), recording.camera
-        ground = Situations.unmoved().ground(camera, camera.rays(transform.rows, transform.size))
+        ground = Poses.unmoved().ground(camera, camera.rays(transform.rows, transform.size))
         for row in np.flatnonzero(paths.curve_fits & paths.known).tolist():
             curves = paths.curve[[row]], paths.curve_fits[[row]]
             truth = corridor(ground, transform.size[0], *curves, transform)[0] >= 0.5

@@ -19,7 +19,7 @@ def describe_spot(circuit: Circuit, along_m: float, offset_m: float) -> str:
     ground_m = np.concatenate(
         [road.beside(share * road.half_width_m)[rows] for share in (-0.6, 0, 0.6)]
     )
-    shaded = "shaded " * (circuit.renderer.shaded_share(ground_m) > _SHADED_SHARE)
+    shaded = "shaded " if circuit.renderer.is_shaded(ground_m).mean() > _SHADED_SHARE else ""
     in_plan_m = np.mod(-along_m if circuit.reverse else along_m, road.length_m)
     roadside = plan.right if (offset_m > 0) != circuit.reverse else plan.left
     if within(plan.bridges, in_plan_m):

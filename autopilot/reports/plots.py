@@ -56,7 +56,7 @@ def loss_plot(card: Card) -> bytes:
 def departures_plot(card: Card) -> bytes:
     with figure(png := io.BytesIO(), (7, 4), on_white=True) as axes:
         if isinstance(straight := card.history.get("straight_departures"), int):
-            axes.axhline(straight, color=RED, linestyle="--", label="always straight")
+            axes.axhline(straight, color=RED, linestyle="--", label="always straight, on the rows")
         _by_epoch(axes, card, [("departures", "the model")], "departures on held-out road")
         axes.yaxis.get_major_locator().set_params(integer=True)
     return png.getvalue()

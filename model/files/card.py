@@ -14,7 +14,7 @@ from autopilot.preprocessing.transform import Transform
 FORMAT_VERSION = 1
 COURSE_SPEED_MPH = 9.0
 LOSS_PLOT_ENDING = "-loss.png"  # Of the file beside a model that shows its history.
-EPOCH_SCORES = ("number", "training_mse", "validation_mse", "departures", "seconds")
+EPOCH_SCORES = ("number", "training_mse", "validation_mse", "departures", "seconds", "offset_m")
 
 
 def _number(value: Any) -> float | None:

@@ -5,12 +5,12 @@ import time
 from collections.abc import Callable, Generator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from autopilot.model.backbones import BACKBONE_PREFIX
-from autopilot.model.policy import NetworkPolicy, Policy
+from autopilot.model.policy import ROAD, ROAD_AHEAD, NetworkPolicy
 from autopilot.model.recipes import Recipe
 from autopilot.model.runtime.backend import keras, tf
 from autopilot.model.runtime.conversion import fastest_run
@@ -18,21 +18,12 @@ from autopilot.model.runtime.graph import one_or_all
 from autopilot.model.training.batch_norm import statistics_kept_fresh
 from autopilot.model.training.loss import steering_error_and_loss
 from autopilot.model.training.optimisers import build_optimiser
-from autopilot.model.training.pairing import dropout_shared
+from autopilot.model.training.threads import batch_makers
+from autopilot.model.training.validation import Validation
 from autopilot.preprocessing.errors import InputError, in_one_line
 from autopilot.preprocessing.samples.batch import Batch, BatchSource
 
 _TUNING_SHARE_OF_RATE = 0.2
-
-
-class Validation(NamedTuple):
-    mse: float
-    departures: int | None = None  # Where the held-out rows are driven.
-
-    @property
-    def cost(self) -> float:
-        """Offsets on so short a drive are noise, and would pick unfinished models."""
-        return self.mse if self.departures is None else self.departures
 
 
 @dataclass(frozen=True)
@@ -41,6 +32,7 @@ class Epoch:
     training_mse: float
     validation_mse: float
     departures: int | None
+    offset_m: float | None
     seconds: float
 
 
@@ -57,7 +49,7 @@ class Training:
     batches: BatchSource
     recipe: Recipe
     steps_per_epoch: int
-    validate: Callable[[Policy], Validation]
+    validate: Callable[[NetworkPolicy], Validation]
     start_competes: bool = False  # The first weights then stay if every epoch does worse.
 
     def __post_init__(self) -> None:
@@ -85,8 +77,9 @@ class Training:
                     if not np.isfinite(losses[-1]):
                         return self._finished(outcome, best_weights)
                 validation = self._validate()
-                if validation.cost <= best_cost:  # A tie goes to the later, better annealed epoch.
-                    best_cost, best_weights = validation.cost, self.network.get_weights()
+                if validation.rivals(best_cost):
+                    best_cost = min(validation.cost, best_cost)
+                    best_weights = self.network.get_weights()
                     outcome.chosen_epoch = number
                 seconds = round(time.perf_counter() - started_s, 1)
                 outcome.epochs.append(Epoch(number, float(np.mean(losses)), *validation, seconds))
@@ -109,11 +102,12 @@ class Training:
         return outcome
 
     def _prefetched_batches(self) -> Generator[Batch]:
-        """One thread makes the next batches while the network learns, in a fixed order."""
-        with ThreadPoolExecutor(1) as worker:
-            waiting = [worker.submit(self.batches.batch, self.recipe.batch_size) for _ in range(4)]
-            while True:
-                waiting.append(worker.submit(self.batches.batch, self.recipe.batch_size))
+        """Other threads make the next batches while the network learns, in a fixed order."""
+        with ThreadPoolExecutor(batch_makers()) as makers:
+            orders = iter(lambda: makers.submit(self.batches.order(self.recipe.batch_size)), None)
+            waiting = list(itertools.islice(orders, batch_makers() + 3))
+            for order in orders:
+                waiting.append(order)
                 yield waiting.pop(0).result()
 
     def _epoch_steppers(self) -> list[Callable[[Batch], float]]:
@@ -132,14 +126,13 @@ class Training:
         optimiser = build_optimiser(self.recipe, epochs * self.steps_per_epoch, share_of_rate)
         optimiser.build(weights)
 
-        def descend(inputs: Any, pairs: int, *labels: Any) -> Any:
+        def descend(inputs: Any, *labels: Any) -> Any:
             with (
                 tf.GradientTape() as tape,
-                dropout_shared(self.network, pairs),
                 statistics_kept_fresh(self.network, self.steps_per_epoch),
             ):
                 outputs = self.network(inputs, training=True)
-                error, loss = steering_error_and_loss(self.recipe, outputs, pairs, *labels)
+                error, loss = steering_error_and_loss(self.recipe, outputs, *labels)
                 loss = sum(self.network.losses, loss)  # Of its regularisers.
             values = [each.value for each in weights]
             gradients = tape.gradient(loss, values, unconnected_gradients="zero")
@@ -149,7 +142,7 @@ class Training:
         compiled = tf.function(descend, autograph=False)
 
         def step(batch: Batch) -> float:
-            labels = batch.pairs, batch.steering, batch.corridor, batch.feedforward
+            labels = batch.steering, batch.corridor, batch.road_ahead
             try:
                 return float(compiled(one_or_all(list(batch.inputs)), *labels))
             except (tf.errors.OpError, LookupError, RuntimeError, TypeError, ValueError) as error:
@@ -162,4 +155,6 @@ class Training:
     def _validate(self) -> Validation:
         # Converting takes a second; TensorFlow would take several times as long over the frames.
         run = fastest_run(self.network)
-        return self.validate(NetworkPolicy(self.recipe.transform, run, self.recipe.inputs))
+        recipe = self.recipe
+        further = (ROAD,) * recipe.segment + (ROAD_AHEAD,) * recipe.looks_ahead
+        return self.validate(NetworkPolicy(recipe.transform, run, recipe.inputs, further))

@@ -2,43 +2,40 @@
 
 from typing import Any
 
-import numpy as np
-
 from autopilot.model.recipes import Recipe
 from autopilot.model.runtime.backend import keras, tf
-from autopilot.preprocessing.arrays import Floats
+from autopilot.preprocessing.geometry.road_ahead import SPREAD
 
-_ROAD_WEIGHT = 0.1
+_ROAD_WEIGHT, _ROAD_AHEAD_WEIGHT = 0.1, 0.06
+_ROAD_AHEAD_DELTA = 0.5
 
 
 def steering_error_and_loss(
-    recipe: Recipe, outputs: Any, pairs: int, steering: Any, corridor: Any, feedforward: Any
+    recipe: Recipe, outputs: Any, steering: Any, corridor: Any, road_ahead: Any
 ) -> tuple[Any, Any]:
     """The mean squared error to report, and the whole loss to descend."""
-    steered, *road = (tf.cast(each, tf.float32) for each in tf.nest.flatten(outputs))
-    feedback = tf.reshape(steered, [-1]) - feedforward
-    predicted = feedforward + _without_gain(feedback, recipe.bend_gain)
+    steered, *others = (tf.cast(each, tf.float32) for each in tf.nest.flatten(outputs))
+    predicted = _without_gain(tf.reshape(steered, [-1]), recipe.bend_gain)
     loss = error = tf.reduce_mean(tf.square(predicted - steering))
-    if pairs:  # The consistency loss.
-        disagreement = predicted[:pairs] - predicted[pairs : 2 * pairs]
-        loss += recipe.consistency_weight * tf.reduce_mean(tf.square(disagreement))
-        # Noise averages out here, so this can weigh heavily without making the network timid.
-        loss += recipe.consistency_bias_weight * tf.square(tf.reduce_mean(disagreement))
+    if recipe.huber_delta:
+        loss = _huber(predicted - steering, recipe.huber_delta)
     if corridor is not None:
         known = tf.cast(tf.math.is_finite(corridor), tf.float32)
-        mistakes = keras.ops.binary_crossentropy(tf.math.multiply_no_nan(corridor, known), road[0])
-        loss += _ROAD_WEIGHT * tf.reduce_mean(known * mistakes)
+        wanted, marked = tf.math.multiply_no_nan(corridor, known), others[0][: corridor.shape[0]]
+        loss += _ROAD_WEIGHT * tf.reduce_mean(known * keras.ops.binary_crossentropy(wanted, marked))
+    if recipe.looks_ahead and road_ahead is not None:
+        mistakes = (others[-1][-road_ahead.shape[0] :] - road_ahead) / SPREAD
+        loss += _ROAD_AHEAD_WEIGHT * _huber(mistakes, _ROAD_AHEAD_DELTA)
     return error, loss
 
 
-def with_gain(steering: Floats, feedforward: Floats | float, gain: float) -> Floats:
-    """The output that costs nothing for a label."""
-    feedback = steering - feedforward
-    return np.asarray(feedforward + feedback * (1 + gain * np.abs(feedback)), np.float32)
+def _huber(errors: Any, delta: float) -> Any:
+    """Some views hide the road. Squared, their errors would drown those that can be learned."""
+    return 2 * delta * tf.reduce_mean(tf.sqrt(tf.square(errors) + delta**2) - delta)
 
 
 def _without_gain(output: Any, gain: float) -> Any:
-    """The s for which output = s * (1 + gain * |s|).
+    """The inverse of `with_gain`.
 
     Least squares hedges toward straight when unsure, and a car that hedges runs wide. Comparing
     labels with s makes the network steer harder in bends, and no harder on straights.

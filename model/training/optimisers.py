@@ -7,7 +7,8 @@ from autopilot.model.recipes import Recipe
 from autopilot.model.runtime.backend import keras, tf
 
 _MOMENTUM = 0.9
-_WEIGHT_DECAY = 0.05
+# A longer run decays less in each step, or it would forget what it learned first.
+_WEIGHT_DECAY, _MOST_STEPS_AT_FULL_DECAY = 0.2, 3500
 _MOST_PRODUCTS = 10**8  # Past this, making a matrix orthogonal takes longer than the step itself.
 _ADAMS_SHARE_OF_RATE = 0.5
 _MOST_INPUTS_AT_FULL_RATE = 640  # Our own network's widest layer, on which the rate was chosen.
@@ -19,6 +20,10 @@ class ConvolutionMuon(keras.optimizers.Adam):  # type: ignore[misc]
     Keras's own Muon leaves convolution kernels to Adam. Here only biases, the output and
     very large matrices are.
     """
+
+    def __init__(self, learning_rate: Any, steps: int) -> None:
+        super().__init__(learning_rate)
+        self._decay = _WEIGHT_DECAY * min(_MOST_STEPS_AT_FULL_DECAY / steps, 1)
 
     def update_step(self, gradient: Any, variable: Any, learning_rate: Any) -> None:
         if len(variable.shape) < 2 or variable.shape[-1] < 8:
@@ -35,7 +40,7 @@ class ConvolutionMuon(keras.optimizers.Adam):  # type: ignore[misc]
         self.assign(momentum, _MOMENTUM * momentum + gradient)
         matrix = tf.reshape(gradient + _MOMENTUM * momentum, (-1, variable.shape[-1]))
         step = tf.reshape(_orthogonalise(matrix), variable.shape) * 0.2 * max(matrix.shape) ** 0.5
-        self.assign_sub(variable, learning_rate * (step + _WEIGHT_DECAY * variable))
+        self.assign_sub(variable, learning_rate * (step + self._decay * variable))
 
 
 def _orthogonalise(matrix: Any) -> Any:
@@ -58,4 +63,6 @@ def build_optimiser(
         rate = keras.optimizers.schedules.CosineDecay(
             rate / 10, steps - warm_up, alpha=0.01, warmup_target=rate, warmup_steps=warm_up
         )
-    return {"adam": keras.optimizers.Adam, "muon": ConvolutionMuon}[recipe.optimiser](rate)
+    return (
+        ConvolutionMuon(rate, steps) if recipe.optimiser == "muon" else keras.optimizers.Adam(rate)
+    )

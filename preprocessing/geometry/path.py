@@ -6,6 +6,9 @@ import numpy as np
 
 from autopilot.preprocessing.arrays import Floats, Indices
 
+# The distances along a path that the car aims at. Their mean steering is the label.
+AIM_M = np.array([6.0, 8.0, 10.0])
+
 
 def rotate(right_m: Floats, ahead_m: Floats, yaw_rad: Floats | float) -> tuple[Floats, Floats]:
     """Take a point seen by a car that has turned by `yaw_rad` to the frame before the turn."""

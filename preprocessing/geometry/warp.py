@@ -42,17 +42,23 @@ class Warp:
         self, frame: Pixels, side: Side, offset_m: float, yaw_rad: float, bonnet_from: Pixels
     ) -> Pixels:
         """Warp `side`'s frame to a car whose rear axle is `offset_m` right and turned `yaw_rad`."""
+        for_sky, for_ground = self.source_from_view(side, offset_m, yaw_rad)
+        view = bonnet_from.copy()
+        ground = slice(self._first_ground_row, self.camera.bonnet_row)
+        view[ground] = self._warp_rows(frame, for_ground, ground)
+        sky = slice(0, len(self._is_sky))
+        cv2.copyTo(self._warp_rows(frame, for_sky, sky), self._is_sky, view[sky])
+        return view
+
+    def source_from_view(
+        self, side: Side, offset_m: float, yaw_rad: float
+    ) -> tuple[Floats, Floats]:
+        """What takes the moved camera's rays to `side`'s: for the sky, and for the ground."""
         cos, sin = math.cos(yaw_rad), math.sin(yaw_rad)
         right_m = self.lens_offset_m(offset_m, yaw_rad) - self.camera.offsets_m[side]
         ahead_m = self.camera.ahead_m * (cos - 1)
         turned = np.array([[cos, 0, sin], [0, 1, 0], [-sin, 0, cos]])
-        moved = np.outer((right_m, 0, ahead_m), (0, -1 / self.camera.height_m, 0))
-        view = bonnet_from.copy()
-        ground = slice(self._first_ground_row, self.camera.bonnet_row)
-        view[ground] = self._warp_rows(frame, turned + moved, ground)
-        sky = slice(0, len(self._is_sky))
-        cv2.copyTo(self._warp_rows(frame, turned, sky), self._is_sky, view[sky])
-        return view
+        return turned, turned + np.outer((right_m, 0, ahead_m), (0, -1 / self.camera.height_m, 0))
 
     def _warp_rows(self, frame: Pixels, source_from_view: Floats, rows: slice) -> Pixels:
         homography = self.camera.image_from_car @ source_from_view @ self._car_from_image

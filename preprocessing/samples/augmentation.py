@@ -2,44 +2,35 @@
 
 from dataclasses import dataclass
 
-from autopilot.preprocessing.samples.viewpoints import Spread
-
 
 @dataclass(frozen=True)
 class Viewpoints:
-    """Viewpoint augmentation: views from other poses, labelled by the driver's path."""
+    """Views from other poses, labelled by the driver's path. The first five are deviations."""
 
-    plain: Spread = Spread(
-        offset_m=0.9,
-        yaw_rad=0.06,
-        pitch_rad=0.04,
-        roll_rad=0.06,
-        bend_per_m=0.025,
-        hill_per_m=0.003,
-        twist_per_m=0.004,
-    )
-    repainted: Spread = Spread(
-        offset_m=1.2,
-        yaw_rad=0.2,
-        pitch_rad=0.05,
-        roll_rad=0.09,
-        bend_per_m=0.055,
-        hill_per_m=0.014,
-        twist_per_m=0.012,
-    )
-    repainted_share: float = 0.5
-    # Hairpins cannot be repainted, so there the plain views must teach recovery from wide angles.
-    winding_yaw_gain: float = 2.5
-    # A network hedges less in sharp bends that it has seen, and the full gain would cut corners.
-    winding_feedforward_share: float = 0.5
+    # They are small, or a network would steer by the marks that warping leaves.
+    offset_m: float = 0.3
+    one_camera_offset_m: float = 0.0  # With no side camera, those marks always tell the way back.
+    yaw_rad: float = 0.04
+    pitch_rad: float = 0.03
+    roll_rad: float = 0.03
     mirror: bool = True
     side_cameras: bool = True
+    smeared_share: float = 0.25
     mark_corridor: bool = False
+
+
+@dataclass(frozen=True)
+class Circuits:
+    """True views of generated circuits, labelled by the expert."""
+
+    share: float = 0.75  # Of each batch.
+    from_mistakes: bool = True  # The network itself drives to half of them.
 
 
 @dataclass(frozen=True)
 class Augmentation:
     balance: float = 0.0  # From 0, as recorded, to 1, toward a uniform histogram.
+    circuits: Circuits | None = None
     viewpoints: Viewpoints | None = None  # In place of the next three, and of recorded labels.
     side_correction: float | None = None  # None keeps to the centre camera.
     shift_px: tuple[float, float] = (0, 0)

@@ -1,7 +1,10 @@
 """What training is fed, and by what."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
+
+import numpy as np
 
 from autopilot.preprocessing.arrays import Floats, Indices, Pixels
 
@@ -10,13 +13,21 @@ from autopilot.preprocessing.arrays import Floats, Indices, Pixels
 class Batch:
     images: Pixels  # Augmented RGB, through Transform.shrink but not yet Transform.finish.
     steering: Floats
-    rows: Indices  # Among the rows of all the recordings together.
-    pairs: int = 0  # Images i and pairs + i show one pose, warped from different cameras.
-    corridor: Floats | None = None
-    feedforward: Floats | float = 0.0  # The part of the steering that gets no gain in bends.
+    rows: Indices  # Of the recorded views, which come first, among all the recordings' rows.
+    corridor: Floats | None = None  # Of the recorded views.
+    road_ahead: Floats | None = None  # Of the generated views, which come last.
     inputs: tuple[Floats, ...] = ()  # As the network takes them; a sampler adds them last.
 
 
+# Ordering is quick and settles what a batch will be. Any thread may then make it, at any time.
+Order = Callable[[], Batch]
+
+
+class Views(Protocol):
+    def order(self, size: int, rng: np.random.Generator) -> Order:
+        """The next views. They never run out."""
+
+
 class BatchSource(Protocol):
-    def batch(self, size: int) -> Batch:
-        """The next batch. A source never runs out."""
+    def order(self, size: int) -> Order:
+        """The next batch, ready for the network."""

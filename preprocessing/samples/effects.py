@@ -1,6 +1,7 @@
 """Changes of appearance. Each takes a stack of images, and leaves the steering as it is."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import partial
 
 import cv2
 import numpy as np
@@ -13,6 +14,30 @@ Effect = Callable[[Pixels, np.random.Generator], Pixels]
 def as_one_image(stack: Pixels) -> Pixels:
     """OpenCV handles a whole stack in one call when it is laid out as one tall image."""
     return stack.reshape(-1, *stack.shape[2:])
+
+
+def on_some(share: float, effect: Effect) -> Effect:
+    """A network learns slowly from images that are all spoiled."""
+
+    def partly(images: Pixels, rng: np.random.Generator) -> Pixels:
+        if (chosen := rng.random(len(images)) < share).any():
+            images = images.copy()
+            images[chosen] = effect(images[chosen], rng)
+        return images
+
+    return partly
+
+
+def _blobs(images: Pixels, counts: Iterable[int], rng: np.random.Generator) -> Floats:
+    """A smooth random field for each image, with so many blobs down and across."""
+    count, height, width, _ = images.shape
+    rows, columns = counts
+    coarse = rng.standard_normal((count * rows, columns), np.float32)
+    return cv2.resize(coarse, (width, count * height)).reshape(count, height, width)
+
+
+def _one_each(images: Pixels, rng: np.random.Generator, low: float, high: float) -> Floats:
+    return rng.uniform(low, high, (len(images), 1, 1)).astype(np.float32)
 
 
 def _scale_channel(
@@ -39,19 +64,21 @@ def side_shadow(images: Pixels, rng: np.random.Generator) -> Pixels:
     return _scale_channel(images, (cv2.COLOR_RGB2HLS, cv2.COLOR_HLS2RGB), 1, gain)
 
 
-def colour_matrices(count: int, rng: np.random.Generator, mixing: float) -> Floats:
+def _colour_matrices(count: int, rng: np.random.Generator) -> Floats:
     """Random 3x4 colour transforms: saturation, hue, contrast and exposure."""
     gray = np.full((3, 3), 1 / 3)
-    chroma = rng.uniform(0.2, 1.3, (count, 1, 1)) * np.eye(3) + rng.normal(0, mixing, (count, 3, 3))
+    chroma = rng.uniform(0.3, 1.3, (count, 1, 1)) * np.eye(3) + rng.normal(0, 0.25, (count, 3, 3))
     matrix = gray + chroma @ (np.eye(3) - gray)
-    contrast = rng.uniform(0.5, 1.3, (count, 1, 1))
-    affine = np.concatenate([matrix * contrast, np.tile(110 * (1 - contrast), (1, 3, 1))], axis=2)
-    exposure = np.exp(rng.uniform(-1.3, 0.3, (count, 1, 1)) + rng.normal(0, 0.07, (count, 3, 1)))
+    contrast = rng.uniform(0.7, 1.15, (count, 1, 1)) ** 2
+    lift = 90 * (1 - contrast).clip(0)
+    affine = np.concatenate([matrix * contrast, np.tile(lift, (1, 3, 1))], axis=2)
+    dimming = rng.exponential(0.45, (count, 1, 1)).clip(max=2.3)
+    exposure = np.exp(0.35 - dimming + rng.normal(0, 0.07, (count, 3, 1)))
     return np.asarray(affine * exposure)
 
 
 def recolour(images: Pixels, rng: np.random.Generator) -> Pixels:
-    matrices = colour_matrices(len(images), rng, mixing=0.35)
+    matrices = _colour_matrices(len(images), rng)
     return np.stack([cv2.transform(*pair) for pair in zip(images, matrices, strict=True)])
 
 
@@ -61,12 +88,8 @@ def patchy_shade(images: Pixels, rng: np.random.Generator) -> Pixels:
     A long edge that runs toward the horizon is easily taken for the edge of the road.
     """
     count, height, width, _ = images.shape
-
-    def uniform(low: float, high: float) -> Floats:
-        return rng.uniform(low, high, (count, 1, 1)).astype(np.float32)
-
-    coarse = rng.standard_normal((count * rng.integers(2, 9), rng.integers(2, 7)), np.float32)
-    blots = cv2.resize(coarse, (width, count * height)).reshape(count, height, width)
+    uniform = partial(_one_each, images, rng)
+    blots = _blobs(images, rng.integers(2, (9, 7)), rng)
     angle_rad, steepness = uniform(0, 2 * np.pi), uniform(-0.1, 0.5).clip(0)
     across = (np.arange(width, dtype=np.float32) - width * uniform(0.2, 0.8)) * np.cos(angle_rad)
     down = (np.arange(height, dtype=np.float32)[:, None] - height * uniform(0.1, 0.8)) * np.sin(
@@ -85,21 +108,42 @@ def patchy_shade(images: Pixels, rng: np.random.Generator) -> Pixels:
     )
 
 
-def smear(images: Pixels, rng: np.random.Generator) -> Pixels:
-    """Streaks at one side, like a warp's but unrelated to the label, so that they mean nothing."""
-    images = images.copy()
-    widths = (rng.uniform(-0.45, 0.45, len(images)) * images.shape[2]).astype(int)
-    for image, width, from_right in zip(images, widths, rng.random(len(images)) < 0.5, strict=True):
-        columns = image[:, ::-1] if from_right else image
-        if width > 0:
-            columns[:, :width] = columns[:, width, None]
-    return images
+def occlusion(images: Pixels, rng: np.random.Generator) -> Pixels:
+    """Patches of one colour, from small and solid to a wide, faint veil."""
+    count, height, width, _ = images.shape
+    uniform, rows = partial(_one_each, images, rng), int(rng.integers(2, 12))
+    field = _blobs(images, (rows, int(rows * rng.uniform(1.2, 4))), rng)
+    cover = ((field - uniform(0.2, 1.6)) * uniform(0.5, 5)).clip(0, 1) * uniform(0.5, 1.5).clip(
+        max=1
+    )
+    colours = 255 * uniform(0, 1) ** 1.5 * rng.lognormal(0, 0.2, (count, 1, 3))
+    fill = cv2.resize(
+        colours.clip(0, 255).astype(np.uint8),
+        (width, count * height),
+        interpolation=cv2.INTER_NEAREST,
+    )
+    cover = cover.reshape(-1, width)
+    return cv2.blendLinear(fill, as_one_image(images), cover, 1 - cover).reshape(images.shape)
+
+
+def defocus(images: Pixels, rng: np.random.Generator) -> Pixels:
+    spread_px = rng.uniform(0.005, 0.015) * images.shape[2]
+    return np.stack([cv2.GaussianBlur(each, (0, 0), spread_px) for each in images])
+
+
+def grain(images: Pixels, rng: np.random.Generator) -> Pixels:
+    """Specks, or upright streaks."""
+    field = _blobs(images, rng.integers((5, 40), (33, 81)), rng) * _one_each(images, rng, 0, 20)
+    specks = cv2.cvtColor(field.reshape(-1, images.shape[2]), cv2.COLOR_GRAY2RGB)
+    return cv2.add(as_one_image(images), specks, dtype=cv2.CV_8U).reshape(images.shape)
 
 
 EFFECTS: dict[str, Effect] = {
     "brightness": brightness,
     "side-shadow": side_shadow,
-    "smear": smear,
     "recolour": recolour,
-    "patchy-shade": patchy_shade,
+    "patchy-shade": on_some(0.3, patchy_shade),
+    "occlusion": on_some(0.45, occlusion),
+    "defocus": on_some(0.1, defocus),
+    "grain": on_some(0.15, grain),
 }

@@ -5,16 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from autopilot.preprocessing.arrays import Flags, Floats
+from autopilot.preprocessing.geometry.path import AIM_M
 from autopilot.preprocessing.recordings.recording import Recording
 
-# The distances along the path that the car aims at. Their mean steering is the label.
-AIM_M = np.array([6.0, 8.0, 10.0])
 _FITTED_M = np.linspace(3, 24, 8)
 _WORST_FIT_M = 0.3
-# Steering passes this in 2% of the lake's rows, 15% of the mountain's and 45% of the jungle's.
-_SHARP_STEERING = 0.3
-_WINDING_SHARE = 0.3
-_NEARBY_ROWS = 601  # About a minute. One recording often holds laps of several tracks.
 
 
 @dataclass(frozen=True)
@@ -25,7 +20,6 @@ class PathsAhead:
     aim_right_m: Floats  # rows x AIM_M
     aim_ahead_m: Floats
     steering: Floats  # Toward those points, from the recorded pose.
-    winding: Flags  # Much of the road around here is sharp bends.
     curve: Floats  # rows x 2: right = a * ahead^2 + b * ahead^3
     curve_fits: Flags  # False in hairpins, which no such curve follows.
 
@@ -49,20 +43,14 @@ class PathsAhead:
         known = recording.usable & recording.moving_forward & (left_to_go_m >= AIM_M.mean())
         aim_right_m, aim_ahead_m = right_m[:, :aims], ahead_m[:, :aims]
         steering = recording.manifest.car.steering_toward(aim_right_m, aim_ahead_m).mean(axis=1)
-        sharp = known & (np.abs(steering) > _SHARP_STEERING)
         return cls(
             known=known,
             aim_right_m=aim_right_m,
             aim_ahead_m=aim_ahead_m,
             steering=steering,
-            winding=_count_nearby(sharp) > _WINDING_SHARE * _count_nearby(known),
             curve=curve,
             curve_fits=fits & (left_to_go_m >= _FITTED_M[-1]),
         )
-
-
-def _count_nearby(flags: Flags) -> Floats:
-    return np.convolve(np.pad(flags, _NEARBY_ROWS // 2), np.ones(_NEARBY_ROWS), "valid")
 
 
 def _fit_curves(right_m: Floats, ahead_m: Floats) -> tuple[Floats, Flags]:

@@ -19,11 +19,9 @@ class Rows:
         recordings: Sequence[Recording],
         load: Callable[[Recording, int, Side], Pixels],
         pool_bytes: int,
-        rng: np.random.Generator,
         *,
         centre_only: bool = False,
     ) -> None:
-        self._rng = rng
         self._places = [(each, row) for each in recordings for row in range(len(each))]
         self.has_camera = np.concatenate([each.has_camera for each in recordings])
         self.usable = np.concatenate([each.usable for each in recordings])
@@ -39,15 +37,14 @@ class Rows:
             lambda row: Recording.lidar_grid(*self._places[row]), capacity_bytes=200 * 2**20
         )
 
-    def draw(self, count: int, cumulative_chances: Floats) -> Indices:
-        drawn = self._rng.random(count) * cumulative_chances[-1]
-        return np.asarray(np.searchsorted(cumulative_chances, drawn, side="right"))
-
-    def draw_sides(self, rows: Indices) -> tuple[Indices, Indices]:
-        """Two cameras for each row, which differ wherever the row has two."""
+    def draw(
+        self, count: int, cumulative_chances: Floats, rng: np.random.Generator
+    ) -> tuple[Indices, Indices]:
+        """Rows, and any of its cameras for each."""
+        drawn = rng.random(count) * cumulative_chances[-1]
+        rows = np.searchsorted(cumulative_chances, drawn, side="right")
         present = self.has_camera[rows]
-        order = np.argsort(-self._rng.random(present.shape) * present, axis=1)
-        return order[:, 0], np.where(present.sum(axis=1) > 1, order[:, 1], order[:, 0])
+        return rows, (rng.random(present.shape) * present).argmax(axis=1)
 
     def frames(self, rows: Indices, sides: Indices) -> list[Pixels]:
         return [self._frames[key] for key in zip(rows.tolist(), sides.tolist(), strict=True)]

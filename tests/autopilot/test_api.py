@@ -91,7 +91,7 @@ def test_a_model_steers_by_whole_frames_and_refuses_others(shipped):
 
 def test_changed_weights_are_driven_and_saved(tmp_path):
     model = autopilot.load(SHIPPED_MODEL)
-    before, bias = model.steer(LEFT_OF_THE_MIDDLE), model.network.layers[-1].bias
+    before, bias = model.steer(LEFT_OF_THE_MIDDLE), model.network.get_layer("steering").bias
     bias.assign(bias - 0.25)
     saved = autopilot.load(model.save(tmp_path / "m.h5"))
     for each in (model, saved):

@@ -102,8 +102,9 @@ def test_a_write_up_has_each_table_and_figure_and_never_replaces_another(lap, sh
     }  # fmt: skip
     *layers, total = rows_of("write-up/layers.csv")
     assert sum(int(each["weights"]) for each in layers) == int(total["weights"]) > 100_000
-    assert (layers[1]["kind"], layers[1]["output shape"]) == ("Conv2D", "16x40x16")
-    assert [each["departures"] for each in rows_of("write-up/epochs.csv")] == ["0"] * 20
+    assert (layers[1]["kind"], layers[1]["output shape"]) == ("Conv2D", "16x40x24")
+    offsets_m = [float(each["offset_m"]) for each in rows_of("write-up/epochs.csv")]
+    assert offsets_m == pytest.approx([each["offset_m"] for each in shipped.history["epochs"]])
     row, track = rows_of("write-up/predicted-steering.csv")[70], autopilot.read(lap)
     expected = track.steering[70], shipped.steer(track.frame(70))
     assert (float(row["recorded"]), float(row["predicted"])) == pytest.approx(expected, abs=1e-4)

@@ -5,15 +5,19 @@ import pytest
 
 import autopilot
 from autopilot.lapping import brief_verdict
+from autopilot.model.networks import without_road_ahead
 from autopilot.preprocessing.errors import InputError
+from tests.support.networks import save_model
 
 
-def test_a_function_drives_as_its_model_does_and_weather_can_be_a_function(shipped):
+def test_a_function_drives_as_its_model_does_and_weather_can_be_a_function(shipped, tmp_path):
     def blindfold(frame):
         frame[:] = 0
         return frame
 
-    laps = autopilot.lap([shipped, shipped.steer], 0, speed_mph=30, perturb=[None, blindfold])
+    save_model(without_road_ahead(shipped.file.network()), shipped.card, tmp_path / "m.h5")
+    steering_only = autopilot.load(tmp_path / "m.h5")
+    laps = autopilot.lap([steering_only, shipped.steer], 0, speed_mph=30, perturb=[None, blindfold])
     assert [(lap.perturb, lap.departures > 3) for lap in laps] == [
         ("none", False),
         ("blindfold", True),

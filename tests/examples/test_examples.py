@@ -30,6 +30,6 @@ def test_the_notebook_goes_from_no_data_to_a_verdict_and_a_video(tmp_path, monke
 @pytest.mark.parametrize("name", ["vgg", "residual", "transformer", "course"])
 def test_each_example_network_trains(lap, name):
     network, track = f"{EXAMPLES / 'networks.py'}:{name}", autopilot.read(lap, (0, 100))
-    briefly = {"epochs": 1, "steps": 2, "batch_size": 4, "lap": False}
+    briefly = {"epochs": 1, "steps": 2, "batch_size": 4, "without": "circuits", "lap": False}
     model = autopilot.train(track, network, optimiser="adam", **briefly)
     assert model.history["chosen_epoch"] == 1

@@ -8,19 +8,13 @@ from autopilot.preprocessing.samples.sampler import Sampler
 from tests.support.data import write_recording
 
 DEFAULT = RECIPES["default"]
-_IN_THE_LOSS = ("consistency", "gain")
-_IN_THE_BATCHES = [part for part in PARTS if part not in (*_IN_THE_LOSS, "all")]
+_IN_THE_BATCHES = [part for part in PARTS if part not in ("mistakes", "gain", "all")]
 
 
 def first_batch(recording, parts, size=32):
     recipe = without(DEFAULT, parts)
     rng = np.random.default_rng(0)
     return Sampler([recording], recipe.transform, recipe.augmentation, rng).batch(size)
-
-
-@pytest.fixture(autouse=True)
-def _little_paint(monkeypatch):
-    monkeypatch.setattr("autopilot.preprocessing.samples.repaint._COATS", 2)
 
 
 def test_each_part_changes_the_batches_in_a_way_of_its_own(lap):
@@ -40,22 +34,10 @@ def test_with_every_part_off_the_recorded_frames_are_left(lap, parts):
 
 def test_without_flipping_a_right_bend_stays_one(tmp_path):
     recording = read_recording(write_recording(tmp_path, ["0.9,1,0,9"] * 99))
-    assert first_batch(recording, ["flip", "viewpoints", "bends"]).steering.min() > 0
-    assert first_batch(recording, ["viewpoints", "bends"]).steering.min() < 0
+    assert first_batch(recording, ["flip", "viewpoints"]).steering.min() > 0
+    assert first_batch(recording, ["viewpoints"]).steering.min() < 0
 
 
-def test_the_parts_of_the_loss_are_turned_off():
-    recipe = without(DEFAULT, _IN_THE_LOSS)
-    assert (recipe.consistency_weight, recipe.consistency_bias_weight, recipe.bend_gain) == (
-        0,
-        0,
-        0,
-    )
-    assert recipe.augmentation == DEFAULT.augmentation
-
-
-@pytest.mark.parametrize("size", [1, 2, 3, 7])
-@pytest.mark.parametrize("parts", [[], ["repainting"]])
-def test_a_batch_of_any_size_holds_whole_pairs(lap, size, parts):
-    batch = first_batch(read_recording(lap, slice(80)), parts, size)
-    assert 2 <= 2 * batch.pairs <= len(batch.images) in (size, size + 1)
+def test_without_the_gain_the_batches_stay_as_they_are():
+    recipe = without(DEFAULT, ["gain"])
+    assert (recipe.bend_gain, recipe.augmentation) == (0, DEFAULT.augmentation)

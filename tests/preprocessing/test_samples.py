@@ -20,7 +20,7 @@ from autopilot.preprocessing.samples.paths import PathsAhead
 from autopilot.preprocessing.samples.pool import FramePool
 from autopilot.preprocessing.samples.sampler import Sampler
 from autopilot.preprocessing.samples.split import split_at_random, split_by_time
-from autopilot.preprocessing.samples.viewpoints import Situations
+from autopilot.preprocessing.samples.viewpoints import Poses
 from autopilot.preprocessing.transform import COLOURS, INTERPOLATIONS, SCALINGS, Transform
 from tests.support.data import write_recording
 
@@ -66,25 +66,20 @@ def test_a_flipped_image_has_its_steering_negated(lap):
     assert np.array_equal(right[0], DEFAULT.transform.shrink(recording.frame(0)))
 
 
-def test_batches_follow_the_seed_and_pairs_share_a_label(lap):
+def test_batches_follow_the_seed(lap):
     recording = read_recording(lap)
     one, again, other = (first_batch(recording, DEFAULT.augmentation, seed=n) for n in (1, 1, 2))
     assert np.array_equal(one.images, again.images)
     assert not np.array_equal(one.images, other.images)
-    assert one.pairs
-    assert np.array_equal(one.steering[: one.pairs], one.steering[one.pairs : 2 * one.pairs])
 
 
-@pytest.mark.parametrize(("hill", "twist"), [(0.02, 0), (0, 0.02), (-0.01, -0.01)])
-def test_synthesised_pixels_lie_on_the_hilly_and_banked_road(hill, twist):
-    camera, one = SIMULATOR_CAMERA, np.ones((1, 1), np.float32)
-    rays = camera.rays((100, 134), (16, 4))
-    situation = replace(Situations.unmoved(), hill_per_m=hill * one, twist_per_m=twist * one)
-    ground = situation.ground(camera, rays)
-    x_m, z_m = ground.right_m, ground.ahead_m - camera.ahead_m
-    ray_height_m = camera.height_m + rays[1].ravel() * z_m / rays[2].ravel()
-    assert ray_height_m == pytest.approx(hill * z_m**2 / 2 + twist * x_m * z_m, abs=0.002)
-    assert np.abs(ray_height_m).max() > 0.1
+def test_which_way_a_view_was_warped_says_nothing_of_where_the_car_is():
+    rng, yes = np.random.default_rng(0), np.ones(9000, bool)
+    lens_m = rng.choice(SIMULATOR_CAMERA.offsets_m, len(yes))
+    offset_m = Poses.draw(lens_m, yes, yes, Viewpoints(), rng).offset_m.ravel()
+    assert offset_m.std() > 0.4
+    assert abs(np.corrcoef(offset_m, offset_m - lens_m)[0, 1]) < 0.12
+    assert not Poses.draw(0 * lens_m, ~yes, yes, Viewpoints(), rng).offset_m.any()
 
 
 def test_a_car_that_never_moves_is_refused(tmp_path):
@@ -117,35 +112,17 @@ def test_a_flat_frame_gives_a_finite_input(scaling):
     assert np.isfinite(network_input).all()
 
 
-def test_only_the_winding_part_of_a_recording_counts_as_winding(tmp_path):
-    one_sharp_bend = ["0.05,1,0,20"] * 350 + ["0.6,1,0,20"] * 40 + ["0.05,1,0,20"] * 350
-    write_recording(tmp_path, one_sharp_bend + ["0.6,1,0,20"] * 400)
-    winding = PathsAhead.of(read_recording(tmp_path)).winding
-    assert not winding[:500].any()
-    assert winding[740:].all()
-
-
-@pytest.mark.parametrize(("steering", "feedforward"), [(0.1, 0), (0.6, 0.3)])
-def test_half_of_a_winding_roads_own_bend_gets_no_gain(tmp_path, steering, feedforward):
-    write_recording(tmp_path, [f"{steering},1,0,20"] * 200)
-    batch = first_batch(read_recording(tmp_path), DEFAULT.augmentation)
-    plain = slice(2 * batch.pairs)
-    assert np.median(np.abs(batch.feedforward[plain])) == pytest.approx(feedforward, abs=0.02)
-    assert (batch.feedforward * batch.steering).mean() >= feedforward * 0.3  # It is mirrored.
-
-
 def unmoved_view(recording, transform):
     """The network input of a synthesised view from the recorded pose, and that of its frame."""
-    views = Augmentation(viewpoints=Viewpoints(repainted_share=0))
+    views = Augmentation(viewpoints=Viewpoints(smeared_share=0))
     sampler = Sampler([recording], transform, views, np.random.default_rng(0))
-    batch = sampler.batch(2)
+    batch = sampler.batch(1)
     return batch.inputs[0][0], transform(recording.frame(batch.rows[0]))
 
 
 @pytest.fixture
 def centre_only(lap, monkeypatch):
-    monkeypatch.setattr(Situations, "draw", lambda *_: Situations.unmoved())
-    monkeypatch.setattr("autopilot.preprocessing.samples.repaint._COATS", 1)
+    monkeypatch.setattr(Poses, "draw", lambda *_: Poses.unmoved())
     recording = read_recording(lap, slice(100, 130))
     return replace(recording, images=np.where([True, False, False], recording.images, ""))
 
@@ -178,7 +155,7 @@ def test_no_recipe_draws_a_reversing_row_however_the_rows_are_split(tmp_path, na
     write_recording(
         tmp_path, controls, header="center,left,right,steering,throttle,brake,speed,gear"
     )
-    recipe = RECIPES.get(name) or for_fine_tuning(Card(COURSE), has_road_head=False)
+    recipe = RECIPES.get(name) or for_fine_tuning(Card(COURSE), ())
     if name == "real car":
         (tmp_path / "recording.json").write_text(Manifest.of_real_car((320, 160), ()).to_json())
     recording, rng = read_recording(tmp_path), np.random.default_rng(0)

@@ -16,7 +16,7 @@ _TIGHT_PER_M = 1 / 28
 
 
 @dataclass(frozen=True)
-class _Limits:
+class Limits:
     corners: int
     width_m: float
     radius_m: float  # Of the tightest bend.
@@ -24,9 +24,10 @@ class _Limits:
     ramp_m: float  # The length of the shortest hill.
     banking: float
     cliffs: float
+    sweep: float = 2.0  # How much wider than the tightest the other bends may be.
 
     @classmethod
-    def of(cls, grade: int) -> "_Limits":
+    def of(cls, grade: int) -> "Limits":
         def graded(easiest: float, middling: float, hardest: float) -> float:
             return float(np.interp(grade, (0, 3, GRADES - 1), (easiest, middling, hardest)))
 
@@ -43,15 +44,19 @@ class _Limits:
 
 def random_plan(grade: int, rng: np.random.Generator) -> Plan:
     """Grade 0 is flat and wide. The last is steeper, tighter and more banked than the jungle."""
-    limits = _Limits.of(grade)
+    return plan_within(Limits.of(grade), rng)
+
+
+def plan_within(limits: Limits, rng: np.random.Generator, gap_m: float = 6) -> Plan:
+    """No two stretches of its road come closer than `gap_m`."""
     while True:
         if headings_deg := _headings_deg(limits, rng):
             plan = _landscaped(headings_deg, limits, rng)
-            if _keeps_clear_of_itself(Road.of(plan), limits.width_m + 6):
+            if _keeps_clear_of_itself(Road.of(plan), limits.width_m + gap_m):
                 return plan
 
 
-def _headings_deg(limits: _Limits, rng: np.random.Generator) -> Knots | None:
+def _headings_deg(limits: Limits, rng: np.random.Generator) -> Knots | None:
     """Corners are complex numbers, north + i east, so that their angle is the yaw."""
     count = limits.corners
     bearings = (np.arange(count) + rng.uniform(-0.3, 0.3, count)) * 2 * np.pi / count
@@ -63,7 +68,9 @@ def _headings_deg(limits: _Limits, rng: np.random.Generator) -> Knots | None:
         return None  # Each circuit has real bends, both ways.
     cut_per_m = np.tan(np.abs(turns_rad) / 2)
     room_m = (sides_m - _SHORTEST_STRAIGHT_M) / (cut_per_m + np.roll(cut_per_m, -1))
-    wanted_m = limits.radius_m * (1 + 2 * rng.random(count) / np.maximum(np.abs(turns_rad), 0.7))
+    wanted_m = limits.radius_m * (
+        1 + limits.sweep * rng.random(count) / np.maximum(np.abs(turns_rad), 0.7)
+    )
     wanted_m[np.abs(turns_rad).argmax()] = limits.radius_m
     radii_m = np.minimum(wanted_m, np.minimum(room_m, np.roll(room_m, 1)))
     straights_m = sides_m - radii_m * cut_per_m - np.roll(radii_m * cut_per_m, -1)
@@ -84,7 +91,7 @@ def _knots(along_m: Floats, values: Floats) -> Knots:
     return list(np.column_stack([along_m, values]).tolist())
 
 
-def _heights_m(length_m: float, limits: _Limits, rng: np.random.Generator) -> Knots:
+def _heights_m(length_m: float, limits: Limits, rng: np.random.Generator) -> Knots:
     """Level on either side of the start, and then ramps up and down."""
     level_m = limits.ramp_m / 2
     hilly_m = length_m - _STARTING_STRAIGHT_M - level_m
@@ -97,7 +104,7 @@ def _heights_m(length_m: float, limits: _Limits, rng: np.random.Generator) -> Kn
     return _knots(along_m, np.cumsum([0, 0, *rises_m, 0]))
 
 
-def _landscaped(headings_deg: Knots, limits: _Limits, rng: np.random.Generator) -> Plan:
+def _landscaped(headings_deg: Knots, limits: Limits, rng: np.random.Generator) -> Plan:
     length_m = headings_deg[-1][0]
     along_m = np.arange(0, length_m)
     curvature_per_m = np.gradient(np.radians(between(headings_deg, along_m)))

@@ -1,6 +1,7 @@
 """What the world knows at a frame, and a pilot does not: the place, the road, and what to do."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from autopilot.driving.pilot import Command
 from autopilot.driving.speed_control import steady_throttle
 from autopilot.preprocessing.arrays import Floats
 from autopilot.preprocessing.geometry.car import SIMULATOR_CAR
+from autopilot.preprocessing.geometry.road_ahead import ENDS_M, SPAN_M, RoadAhead
 from autopilot.worlds.circuits.placing import Place
 from autopilot.worlds.circuits.road import STEP_M, Road
 from autopilot.worlds.circuits.vehicle import DRAG_PER_S, GRAVITY_MPS2, Pose
@@ -23,6 +25,19 @@ class Truth(NamedTuple):
     place: Place
     road_ahead_m: Floats  # The road's middle, ROAD_AHEAD_M on: right, up and ahead of the car.
     expert: Command  # A label. It need not be what was driven.
+
+
+def road_ahead(road: Road, places: Sequence[Place]) -> RoadAhead:
+    """What the network is to say at each place."""
+    along_m, offset_m, heading_rad = np.transpose(places)
+    laps, ends_m = np.divmod(along_m[:, None] + ENDS_M, road.length_m)
+    yaw_rad = np.interp(ends_m, road.along_m, road.yaw_rad)
+    yaw_rad += laps * (road.yaw_rad[-1] - road.yaw_rad[0])
+    slope = np.interp(ends_m, road.along_m, road.slope)
+    half_width_m = road.half_width_m[road.rows(along_m)]
+    bends_per_m = np.diff(yaw_rad) / SPAN_M
+    changes = bends_per_m, np.abs(bends_per_m), -np.diff(slope) / SPAN_M
+    return RoadAhead(np.column_stack([offset_m, heading_rad, half_width_m, *changes]).astype("f4"))
 
 
 class Oracle:

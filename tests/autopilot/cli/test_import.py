@@ -6,6 +6,7 @@ import pytest
 from autopilot.evaluation.recipe_search import RecipeSearch
 from autopilot.model.files.assuming import COURSE
 from autopilot.model.files.loading import ModelFile
+from autopilot.model.networks import without_road_ahead
 from autopilot.model.runtime.backend import keras
 from autopilot.preprocessing.frames import decode_frame
 from autopilot.preprocessing.recordings.reader import read_recording
@@ -61,10 +62,10 @@ def test_a_model_that_no_recipe_makes_sensible_is_called_broken(lap, tmp_path, c
 def test_a_recipe_that_does_not_clearly_beat_straight_is_not_written(lap, tmp_path, capsys):
     """It follows the road's bends faithfully, but far too gently to get round them."""
     shipped = ModelFile.read(SHIPPED_MODEL)
-    network = shipped.network()
+    network = without_road_ahead(shipped.network())
     network.layers[-1].set_weights([each / 12 for each in network.layers[-1].get_weights()])
     network.save(tmp_path / "timid.h5")
-    stated = "--crop", "38:134", "--colour", "rgb", "--scale", "local-contrast"
+    stated = "--crop", "38:134", "--colour", "rgb", "--scale", "log"
     new = tmp_path / "new.h5"
     assert autopilot("import", tmp_path / "timid.h5", "--tracks", lap, "-o", new, *stated) == 1
     assert "not clearly better than never steering" in capsys.readouterr().err

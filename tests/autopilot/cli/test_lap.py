@@ -19,7 +19,7 @@ def _in_a_folder_of_its_own(tmp_path, monkeypatch):
 
 
 def test_the_shipped_model_laps_the_lake_and_the_jungle_flat_out(capsys):
-    assert autopilot("lap", "--speed", 30, "--no-shadows") == 0
+    assert autopilot("lap", "--speed", 30) == 0
     verdict = r"at 30 mph\. Lake: a clean lap in 1:2\d\. Jungle: a clean lap in 2:\d\d\.\n"
     assert re.search(verdict, capsys.readouterr().out)
     assert not list(Path().iterdir())
@@ -34,6 +34,7 @@ def test_the_verdict_says_where_and_on_what_kind_of_road(capsys):
 
 def test_json_names_every_condition_and_each_one_reaches_the_lap(capsys):
     changes = {
+        "lane": (["--lane", "Center"], "centre"),
         "reverse": (["--reverse"], True),
         "shadows": (["--no-shadows"], False),
         "look": (["--look", "dusk"], "dusk"),
@@ -50,7 +51,7 @@ def test_json_names_every_condition_and_each_one_reaches_the_lap(capsys):
     for lap, (name, (_, value)) in zip(changed, changes.items(), strict=True):
         assert lap[name] == value != plain[name]
     assert (
-        len({(each["mean_offset_m"], each["largest_offset_m"]) for each in [plain, *changed]}) == 7
+        len({(each["mean_offset_m"], each["largest_offset_m"]) for each in [plain, *changed]}) == 8
     )
 
 
@@ -91,6 +92,7 @@ def test_a_bad_model_is_named_and_the_others_still_lap(capsys):
     [
         (["--circuit", "mountain"], "no circuit 'mountain'"),
         (["--circuit", "9" * 400], "a seed from 0 to"),
+        (["--lane", "fast"], "no lane 'fast'"),
         (["--perturb", "hail"], "no weather 'hail'"),
         (["--perturb", "fog:6"], "must be 1 to 5"),
         (["--perturb", "+".join(["fog:1-5"] * 40)], "over the limit"),

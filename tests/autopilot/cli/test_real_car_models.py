@@ -8,6 +8,7 @@ import pytest
 from autopilot import load, train
 from autopilot.driving.pilot import Cruise, Pilot, Telemetry
 from autopilot.model import adapting
+from autopilot.model.ablation import without_circuits
 from autopilot.model.backbones import BACKBONE_PREFIX
 from autopilot.model.files.card import Card
 from autopilot.model.networks import build_network
@@ -133,7 +134,9 @@ def test_a_backbone_is_frozen_then_tuned_and_drives_like_any_other(
 ):
     weights = made_up_resnet(np.random.default_rng(0))
     monkeypatch.setattr("autopilot.model.networks.download_weights", lambda: weights)
-    recipe = replace(adapting.with_backbone(DEFAULT), epochs=epochs, steps_per_epoch=3)
+    recipe = replace(
+        without_circuits(adapting.with_backbone(DEFAULT)), epochs=epochs, steps_per_epoch=3
+    )
     network, _ = trained(read_recording(lap), recipe)
     kernel = network.get_layer(f"{BACKBONE_PREFIX}conv1").get_weights()[0]
     assert np.array_equal(kernel, weights["conv1.weight"].transpose(2, 3, 1, 0)) != is_tuned

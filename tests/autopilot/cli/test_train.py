@@ -7,6 +7,7 @@ import pytest
 from autopilot import lap as drive_lap
 from autopilot.evaluation.open_loop import open_loop_score
 from autopilot.evaluation.verdict import verdict
+from autopilot.model.ablation import without_circuits
 from autopilot.model.adapting import for_fine_tuning, with_backbone, with_road_head
 from autopilot.model.files.assuming import COURSE
 from autopilot.model.files.card import Card
@@ -15,7 +16,7 @@ from autopilot.model.networks import build_network
 from autopilot.model.policy import FunctionPolicy
 from autopilot.model.recipes import RECIPES
 from autopilot.model.runtime.backend import keras
-from autopilot.model.training.loop import Validation
+from autopilot.model.training.validation import Validation
 from autopilot.preprocessing.recordings.reader import read_recording
 from tests.support.commands import SHIPPED_MODEL, WINDOWS, Script, Server, autopilot, json_lines
 from tests.support.data import snapshot, write_recording
@@ -30,11 +31,12 @@ def test_the_whole_loop_record_train_serve_and_lap(tmp_path, monkeypatch, capsys
     assert autopilot("simulate", "--record", "recordings/mine", "--seed", 3) == 0
     monkeypatch.setattr("autopilot.lapping._BRIEFLY_S", 1)
     assert autopilot("train", "--tracks", "mine", "--epochs", 1, "--steps", 400) == 0
-    printed = capsys.readouterr().out
+    printed, said = capsys.readouterr()
+    assert "75% of each batch is views of generated circuits" in said
     assert re.search(r"of held-out driving.*always straight: \d", printed)
     assert re.search(r"In 3D at 20 mph\. Lake: .*\. Jungle: ", printed)
     assert (tmp_path / "model-loss.png").read_bytes().startswith(b"\x89PNG")
-    assert keras.models.load_model("model.h5").output_shape == (None, 1)
+    assert keras.models.load_model("model.h5").output_shape == [(None, 1), (None, 15)]
     assert ModelFile.read(tmp_path / "model.h5").card.history["tracks"][0]["name"] == "mine"
     with Server("model.h5", "--speed", 28, cwd=tmp_path) as server:
         assert autopilot("simulate", "--port", server.port, "--laps", 0.1, "--json") == 0
@@ -67,14 +69,17 @@ def test_one_seed_gives_one_model(lap, name):
     assert not np.array_equal(first[0], weights(8)[0])
 
 
-def test_the_checkpoint_that_drives_best_is_kept_and_a_tie_goes_to_the_later(lap):
-    recording, costs, steering = read_recording(lap), iter([1, 1, 3]), []
+@pytest.mark.parametrize(
+    "drives", [[(0, 0.4), (0, 0.42), (0, 0.6)], [(0, 0.6), (0, 0.4), (5, 0.4)]]
+)
+def test_a_later_checkpoint_is_kept_unless_it_clearly_drives_worse(lap, drives):
+    recording, drives, steering = read_recording(lap), iter(drives), []
 
     def validate(policy):
         steering.append(policy.predict(recording.frame(0)).steering)
-        return Validation(mse=-len(steering), departures=next(costs))
+        return Validation(-len(steering), *next(drives))
 
-    recipe = replace(DEFAULT, epochs=3, steps_per_epoch=10)
+    recipe = replace(without_circuits(DEFAULT), epochs=3, steps_per_epoch=10)
     network, outcome = trained(recording, recipe, 0, validate)
     kept = float(network(recipe.transform(recording.frame(0))[None])[0, 0])
     assert outcome.chosen_epoch == 2
@@ -119,7 +124,7 @@ def test_no_departures_are_claimed_without_the_driving_to_show_it(
     tmp_path, monkeypatch, capsys, step_ms, reason
 ):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setitem(RECIPES, "default", replace(DEFAULT, steps_per_epoch=3))
+    monkeypatch.setitem(RECIPES, "default", replace(without_circuits(DEFAULT), steps_per_epoch=3))
     write_recording(tmp_path / "t", ["0.1,1,0,20"] * 30, step_ms=step_ms)
     assert autopilot("train", "--tracks", "t", "--epochs", 1, "--no-lap") == 0
     printed = capsys.readouterr().out
@@ -159,7 +164,7 @@ def test_a_wholly_frozen_model_is_refused_and_not_called_tuned(lap, tmp_path, mo
 
 @pytest.mark.parametrize("own", [DEFAULT, with_backbone(DEFAULT)])
 def test_our_own_models_are_fine_tuned_as_they_were_trained(own):
-    recipe = for_fine_tuning(Card(own.transform), has_road_head=True)
+    recipe = for_fine_tuning(Card(own.transform), ["road"])
     assert recipe.augmentation == with_road_head(own).augmentation
     assert (recipe.bend_gain, recipe.optimiser) == (own.bend_gain, own.optimiser)
     assert recipe.learning_rate < own.learning_rate

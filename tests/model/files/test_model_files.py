@@ -34,7 +34,7 @@ def test_the_engine_equals_stock_keras_on_the_shipped_model(shipped):
     stock = keras.models.load_model(SHIPPED_MODEL)
     assert not any(isinstance(each, keras.layers.Lambda) for each in stock.layers)
     frames = [decode_frame(road_jpeg(right_m)) for right_m in (-2, 0, 2)]
-    expected = np.ravel(stock(np.stack([shipped.transform(frame) for frame in frames])))
+    expected = np.ravel(stock(np.stack([shipped.transform(frame) for frame in frames]))[0])
     assert [shipped.steer(frame) for frame in frames] == pytest.approx(expected, abs=1e-4)
     assert expected[0] > 0.1 > -0.1 > expected[2]
 

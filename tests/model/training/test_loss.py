@@ -3,18 +3,25 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from autopilot.model.policy import with_gain
 from autopilot.model.recipes import RECIPES
-from autopilot.model.training.loss import steering_error_and_loss, with_gain
+from autopilot.model.training.loss import steering_error_and_loss
+
+OUTPUTS = np.linspace(-1.5, 1.5, 61, dtype=np.float32)
 
 
-@pytest.mark.parametrize(
-    ("label", "feedforward", "best_output"), [(0.5, 0, 1.0), (-0.5, -0.25, -0.625), (0.5, 0.5, 0.5)]
-)
-def test_the_best_output_has_the_gain_on_all_but_the_feedforward(label, feedforward, best_output):
-    recipe = replace(RECIPES["default"], bend_gain=2)
-    labels, feedforward = np.float32([label]), np.float32([feedforward])
-    outputs = np.linspace(-1.5, 1.5, 25, dtype=np.float32)
-    losses = [
-        steering_error_and_loss(recipe, each, 0, labels, None, feedforward)[1] for each in outputs
-    ]
-    assert outputs[np.argmin(losses)] == best_output == with_gain(labels, feedforward, 2)
+def best_output(labels, **settings):
+    recipe, labels = replace(RECIPES["default"], **settings), np.float32(labels)
+    losses = [steering_error_and_loss(recipe, each, labels, None, None)[1] for each in OUTPUTS]
+    return OUTPUTS[np.argmin(losses)]
+
+
+@pytest.mark.parametrize(("label", "output"), [(0.5, 1.0), (-0.5, -1.0), (0, 0)])
+def test_the_best_output_has_the_gain(label, output):
+    assert best_output([label], bend_gain=2) == output == with_gain(np.float32(label), 2)
+
+
+def test_one_view_that_misleads_hardly_moves_the_steering():
+    labels = [0.5, 0.5, 0.5, -0.9]
+    assert best_output(labels, bend_gain=0) == pytest.approx(0.45)
+    assert best_output(labels, bend_gain=0, huber_delta=None) == pytest.approx(0.15)

@@ -1,5 +1,6 @@
 """What the car's cameras see of a scene."""
 
+import functools
 import math
 import threading
 from collections.abc import Sequence
@@ -41,8 +42,6 @@ class Renderer:
         self._triangles = pack(meshes)
         self._chunks_m = self._triangles.chunk_boxes_m.mean(axis=0).T.copy()
         self._scratch = _Scratch(len(self._triangles.vertices))
-        rays = SIMULATOR_CAMERA.rays()
-        self._rays = np.moveaxis(rays / np.linalg.norm(rays, axis=0), 0, -1).astype("f4", "C")
         overhead = -np.expm1(-_SKY_RISE / sky.depth)[:, None]
         colours = np.asarray(sky.horizon + overhead * np.subtract(sky.zenith, sky.horizon), int)
         self._sky = (colours @ (1, 2**8, 2**16)).astype(np.uint32)
@@ -65,17 +64,17 @@ class Renderer:
         direct = tints * facing * np.subtract(sun.light, sun.shade)
         from_sun = self._seen_from_sun(points_m + _SHADOW_LIFT_M * normals)
         light = tints * sun.shade + direct * (1 - sun.shadows), direct * sun.shadows
-        at_points = np.column_stack([*light, ~self._is_shaded(from_sun), from_sun])
+        at_points = np.column_stack([*light, ~self._is_hidden(from_sun), from_sun])
         at_corners = at_points.astype(np.float32)[self._triangles.vertices]
         self._values = np.dstack([self._triangles.corner_texels, at_corners])
         self._values[:, 1:] -= self._values[:, :1]
 
-    def shaded_share(self, ground_m: Floats) -> float:
-        """How many of these points on the road lie in a cast shadow."""
-        from_sun = self._seen_from_sun(ground_m + np.array([0, _SHADOW_LIFT_M, 0]))
-        return float(self._is_shaded(from_sun).mean())
+    def is_shaded(self, ground_m: Floats) -> Flags:
+        """Which of these points (... x 3) on the road lie in a cast shadow."""
+        from_sun = self._seen_from_sun(ground_m.reshape(-1, 3) + np.array([0, _SHADOW_LIFT_M, 0]))
+        return self._is_hidden(from_sun).reshape(ground_m.shape[:-1])
 
-    def _is_shaded(self, from_sun: Floats) -> Flags:
+    def _is_hidden(self, from_sun: Floats) -> Flags:
         column, row, nearness = from_sun.T
         wanted = np.round([row, column]).astype(int)
         texels = np.clip(wanted, 0, len(self._shadow_map) - 1)
@@ -83,21 +82,29 @@ class Renderer:
 
     def render(self, pose: Pose, side: Side = Side.CENTER) -> tuple[Pixels, Floats]:
         """The frame, and one over each pixel's depth in metres, which is 0 for the sky."""
+        bonnet, is_bonnet = self._bonnets[side]
+        nearness = np.zeros(SIMULATOR_CAMERA.size[::-1], np.float32)
+        nearness[SIMULATOR_CAMERA.bonnet_row :] = is_bonnet * np.float32(BONNET_NEARNESS)
+        frame = self._draw(pose, side, (0, len(nearness)), nearness)
+        cv2.copyTo(bonnet, is_bonnet, frame[SIMULATOR_CAMERA.bonnet_row :])
+        return frame, nearness
+
+    def render_crop(self, pose: Pose, rows: tuple[int, int], size: tuple[int, int]) -> Pixels:
+        """Only some of the centre camera's rows, above the bonnet, and at any size."""
+        return self._draw(pose, Side.CENTER, rows, np.zeros(size[::-1], np.float32))
+
+    def _draw(self, pose: Pose, side: Side, rows: tuple[int, int], nearness: Floats) -> Pixels:
         camera, triangles = SIMULATOR_CAMERA, self._triangles
+        image_from_car, rays = _lens(rows, nearness.shape[::-1])
         lens_m = camera.offsets_m[side], camera.height_m, camera.ahead_m
         eye_m = pose.world_from_car @ lens_m + pose.position_m
         world_from_car = pose._replace(pitch_rad=pose.pitch_rad + STANCE_RAD).world_from_car
-        matrix = _looking_from(eye_m, camera.image_from_car @ world_from_car.T)
-        bonnet, is_bonnet = self._bonnets[side]
-        nearness = np.zeros(camera.size[::-1], np.float32)
-        nearness[camera.bonnet_row :] = is_bonnet * np.float32(BONNET_NEARNESS)
+        matrix = _looking_from(eye_m, image_from_car @ world_from_car.T)
         nearest = self._rasterise(matrix, eye_m, nearness)
         surfaces = self._scratch.weights, self._values, triangles.meshes, triangles.textures
         upward = (world_from_car[1] * (len(self._sky) - 1)).astype(np.float32)
-        air = self._shadow_map, self._haze, self._rays, upward, self._sky
-        frame = shade(triangles.atlas, nearness, nearest, *surfaces, *air)
-        cv2.copyTo(bonnet, is_bonnet, frame[camera.bonnet_row :])
-        return frame, nearness
+        air = self._shadow_map, self._haze, rays, upward, self._sky
+        return shade(triangles.atlas, nearness, nearest, *surfaces, *air)
 
     def _rasterise(self, matrix: Floats, eye_m: Floats, nearness: Floats) -> Indices:
         """Draw into `nearness`, and return the triangle at each pixel."""
@@ -121,6 +128,16 @@ class Renderer:
     def _seen_from_sun(self, points_m: Floats) -> Floats:
         u, v, depth_m = self._sun_from_world[:, :3] @ points_m.T + self._sun_from_world[:, 3:]
         return np.stack([u / depth_m, v / depth_m, 1 / (depth_m - _SHADOW_LIFT_M)], axis=1)
+
+
+@functools.cache
+def _lens(rows: tuple[int, int], size: tuple[int, int]) -> tuple[Floats, Floats]:
+    """The camera's matrix and its unit rays, for some rows of the frame at another size."""
+    across, down = np.divide(size, (SIMULATOR_CAMERA.size[0], rows[1] - rows[0]))
+    resized = [[across, 0, (across - 1) / 2], [0, down, (0.5 - rows[0]) * down - 0.5], [0, 0, 1]]
+    rays = SIMULATOR_CAMERA.rays(rows, size)
+    unit_rays = np.moveaxis(rays / np.linalg.norm(rays, axis=0), 0, -1).astype("f4", "C")
+    return resized @ SIMULATOR_CAMERA.image_from_car, unit_rays
 
 
 def _looking_from(eye_m: Floats, image_from_direction: Floats) -> Floats:

@@ -82,6 +82,7 @@ class Look:
     sky: Sky
     sun: Sun
     wear: tuple[float, ...] = (1.0,)  # The asphalt's brightness, from the middle to the edge.
+    road_px: int = 512  # Across the asphalt's texture, which is most of the work of building.
     kerb: Kerb | None = None
     stripes: tuple[Rgb, Rgb] | None = None
     cobbles: Rgb | None = None  # With these, a bridge is cobbled and has walls.

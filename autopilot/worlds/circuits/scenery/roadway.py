@@ -65,7 +65,7 @@ def build_roadway(
     plan: Plan, road: Road, look: Look, terrain: Terrain, rng: np.random.Generator
 ) -> Iterator[Mesh]:
     half_width_m = float(np.median(road.half_width_m))
-    bare = textures.asphalt(look.asphalt, look.wear, rng)
+    bare = textures.asphalt(look.asphalt, look.wear, look.road_px, rng)
     marked = textures.with_lines(bare, look.lines, half_width_m)
     cobbles = textures.cobbles(look.cobbles, rng) if look.cobbles else None
     for half, roadside in (_Half(road, -1), plan.left), (_Half(road, 1), plan.right):

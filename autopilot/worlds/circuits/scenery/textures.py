@@ -9,7 +9,6 @@ from autopilot.worlds.noise import noise
 
 ROAD_REPEAT_M, GROUND_REPEAT_M, KERB_REPEAT_M, COBBLES_REPEAT_M = 16.0, 32.0, 8.0, 4.0
 GROUND_GREY = 128  # The ground's textures have no colour: the terrain tints them.
-_ROAD_PX = 1024, 512
 _STRIPES_IN_A_REPEAT = 16
 _DASH_SHARE = 0.62
 
@@ -29,11 +28,13 @@ def _speckled(
     return np.asarray((1 + gain) * np.array(surface.colour, np.float32))
 
 
-def asphalt(surface: Surface, wear: tuple[float, ...], rng: np.random.Generator) -> Pixels:
+def asphalt(
+    surface: Surface, wear: tuple[float, ...], width_px: int, rng: np.random.Generator
+) -> Pixels:
     """From edge to edge."""
-    from_middle = np.abs(np.linspace(-1, 1, _ROAD_PX[1]))
+    from_middle = np.abs(np.linspace(-1, 1, width_px))
     worn = np.interp(from_middle, np.linspace(0, 1, len(wear)), wear).astype(np.float32)
-    return _pixels(_speckled(surface, _ROAD_PX, 1.2, rng) * worn[:, None])
+    return _pixels(_speckled(surface, (2 * width_px, width_px), 1.2, rng) * worn[:, None])
 
 
 def with_lines(road: Pixels, lines: tuple[Line, ...], half_width_m: float) -> Pixels:

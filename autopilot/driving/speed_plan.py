@@ -1,0 +1,31 @@
+"""How fast to go, by the road ahead if the model gives it, and otherwise by the wheel."""
+
+import math
+
+import numpy as np
+
+from autopilot.preprocessing.geometry.car import SIMULATOR_CAR
+from autopilot.preprocessing.geometry.road_ahead import ENDS_M, RoadAhead
+
+_GENTLE_STEERING = 0.1
+_SLOWING_AT_FULL_LOCK = 0.5
+_GRIP_MPS2 = 12.0  # The most that people hold sideways in the simulator.
+_SIDEWAYS_MPS2 = 10.5  # The rest of the grip is for the steering's corrections.
+_LIFT_MPS2, _BRAKING_MPS2 = 7.0, 3.0
+_REACTION_M = 4.0  # The car goes this far before the brakes have answered.
+_SLOWING_M2_PER_S2 = 2 * _BRAKING_MPS2 * np.maximum(ENDS_M[:-1] - _REACTION_M, 0)
+
+
+def speed_for_road(road: RoadAhead, steering: float, cruise_mps: float) -> float:
+    """The fastest that the wheel allows, and from which the car can slow for all that it sees."""
+    demand_s2_per_m2 = np.maximum(
+        road.tightness_per_m / _SIDEWAYS_MPS2, road.crests_per_m / _LIFT_MPS2
+    )
+    limits_m2_per_s2 = 1 / np.maximum(demand_s2_per_m2, 1e-4) + _SLOWING_M2_PER_S2
+    turning_per_m = max(abs(float(SIMULATOR_CAR.curvature_per_m(steering))), 1e-4)
+    return min(cruise_mps, math.sqrt(min(limits_m2_per_s2.min(), _GRIP_MPS2 / turning_per_m)))
+
+
+def speed_for_steering(steering: float, cruise_mps: float) -> float:
+    sharpness = max(abs(steering) - _GENTLE_STEERING, 0) / (1 - _GENTLE_STEERING)
+    return cruise_mps * (1 - _SLOWING_AT_FULL_LOCK * sharpness)
