@@ -56,7 +56,7 @@ def for_fine_tuning(card: Card, further_outputs: Sequence[str]) -> Recipe:
     """Gentle steps, for a network that keeps the transform and the inputs that it came with."""
     default = RECIPES["default"]
     if own := _recipe_of_ours(card):
-        # Its rate is low already if it was fine-tuned before.
+        # Its rate may be low already if it was fine-tuned before.
         is_gentle = str(card.history.get("recipe")).startswith("from ") and not own.architecture
         gentle = replace(
             own,
@@ -69,7 +69,10 @@ def for_fine_tuning(card: Card, further_outputs: Sequence[str]) -> Recipe:
             epochs=1,
             steps_per_epoch=min(own.steps_per_epoch or _FINE_TUNING_STEPS, _FINE_TUNING_STEPS),
             batch_size=min(own.batch_size, default.batch_size),
-            learning_rate=own.learning_rate / (1 if is_gentle else _FINE_TUNING_SLOWER),
+            learning_rate=min(
+                own.learning_rate / (1 if is_gentle else _FINE_TUNING_SLOWER),
+                default.learning_rate / _FINE_TUNING_SLOWER,
+            ),
         )
         return with_road_head(gentle) if ROAD in further_outputs else gentle
     # Other people's networks learned the recorded steering, and go on with it.

@@ -40,6 +40,8 @@ class Plan:
     water_m: float  # Its level.
     banking: float = 0.0  # The road's sideways slope in a tight bend.
     start_right_m: float = 0.0
+    # From, to, the side (-1 is left), and the gap between the two edges.
+    side_roads: tuple[tuple[float, float, int, float], ...] = ()
 
     @property
     def length_m(self) -> float:

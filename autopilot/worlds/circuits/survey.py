@@ -12,6 +12,7 @@ from autopilot.preprocessing.geometry.road_ahead import RoadAhead
 from autopilot.preprocessing.transform import Transform
 from autopilot.worlds.circuits.circuit import Circuit
 from autopilot.worlds.circuits.placing import Place, place_of, pose_at
+from autopilot.worlds.circuits.plan import within
 from autopilot.worlds.circuits.road import Road
 from autopilot.worlds.circuits.truth import road_ahead
 from autopilot.worlds.circuits.vehicle import Pose
@@ -21,7 +22,7 @@ VIEWS = 2 * (_PLACED + _CARS * _STEPS)
 _STEP_M = 2.0
 _LOOKING_AT_M = 6.0
 _PLAIN_ROAD_PER_M = 0.012  # A straight is drawn as often as a bend of this curvature adds.
-_SHADOW_EDGE_PER_M = 0.12
+_SHADOW_EDGE_PER_M, _SIDE_ROAD_PER_M = 0.12, 0.04
 _FROM_EDGE_M, _WIDEST_RAD = 0.7, 0.6
 _SWAY_RAD = 0.025  # The body pitches and rolls on its springs.
 _EXPERTS_SLIP = 0.2
@@ -43,11 +44,14 @@ class Survey:
         return np.stack(self._images), RoadAhead(np.concatenate(self._labels))
 
     def _hard_places_m(self, road: Road, count: int, before_m: float) -> Floats:
-        """Spread round the lap, and thickest ahead of bends, crests and the edges of shadows."""
+        """All round the lap, but thickest ahead of bends, crests, shadows' edges and side roads."""
         across_m = np.stack([road.beside(share * road.half_width_m) for share in (-0.8, 0, 0.8)])
         is_partly_shaded = self._circuit.renderer.is_shaded(across_m).std(axis=0) > 0
         hardness = np.abs(road.curvature_per_m) + 2 * road.crest_per_m.clip(0)
         hardness += _PLAIN_ROAD_PER_M + _SHADOW_EDGE_PER_M * is_partly_shaded
+        in_plan_m = road.along_m if road is self._circuit.road else road.along_m[::-1]
+        beside_others = [[start_m, end_m] for start_m, end_m, *_ in self._circuit.plan.side_roads]
+        hardness += _SIDE_ROAD_PER_M * within(beside_others, in_plan_m)
         shares = hardness[road.rows(road.along_m + before_m)].cumsum()
         drawn = (np.arange(count) + self._rng.random(count)) / count * shares[-1]
         return np.asarray(np.interp(drawn, shares, road.along_m))

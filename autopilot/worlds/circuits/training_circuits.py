@@ -37,18 +37,26 @@ def _plan(rng: np.random.Generator) -> Plan:
         starts_m = rng.uniform(0, plan.length_m, rng.integers(3))
         return [[start_m, start_m + rng.uniform(30, 100)] for start_m in starts_m]
 
-    def hemmed_in(side: Roadside) -> Roadside:
+    def side_road() -> tuple[float, float, int, float]:
+        start_m, gap_m = rng.uniform(0, plan.length_m - 130), max(rng.normal(0.1, 0.8), 0)
+        return start_m, start_m + rng.uniform(60, 130), int(rng.choice((-1, 1))), gap_m
+
+    side_roads = tuple(side_road() for _ in range(rng.integers(3)))
+
+    def hemmed_in(side: Roadside, sign: int) -> Roadside:
         """Walls close to the road throw the long shadows that look like its edge."""
         rise_m = max(rng.uniform(-3, 8), 0)
+        fenced = [[a, b] for a, b, at, _ in side_roads if at == sign and rng.random() < 0.7]
         return replace(
             side,
             near_ground_m=[[at, up + rise_m * (up > -2)] for at, up in side.near_ground_m],
             far_ground_m=[[at, up + 2 * rise_m] for at, up in side.far_ground_m],
             posts=side.posts + stretches(),
-            barriers=side.barriers + stretches(),
+            barriers=side.barriers + stretches() + fenced,
         )
 
-    return replace(plan, left=hemmed_in(plan.left), right=hemmed_in(plan.right))
+    left, right = hemmed_in(plan.left, -1), hemmed_in(plan.right, 1)
+    return replace(plan, left=left, right=right, side_roads=side_roads)
 
 
 def _look(rng: np.random.Generator) -> Look:

@@ -70,3 +70,12 @@ def test_the_land_never_shows_through_the_road(name):
     for share in np.linspace(-1, 1, 17):
         surface_m = road.beside(share * road.half_width_m)
         assert (terrain.sample(terrain.points_m[..., 1], surface_m) < surface_m[:, 1]).all()
+
+
+def test_a_side_road_is_seen_on_its_own_side_and_leaves_the_road_as_it_was():
+    plain = open_circuit(0, "desert", shadows=False)
+    twinned = replace(plain, plan=replace(plain.plan, side_roads=((0, 60, 1, 0.0),)))
+    pose = pose_at(plain.road, Place(20, 4.0))
+    before, after = (each.renderer.render(pose)[0].astype(int) for each in (plain, twinned))
+    changes = np.abs(after - before)[85:110].mean(axis=(0, 2))
+    assert changes[:150].mean() < 1 < 15 < changes[-40:].mean()

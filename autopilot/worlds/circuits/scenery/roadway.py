@@ -11,6 +11,7 @@ from autopilot.worlds.circuits.road import Road
 from autopilot.worlds.circuits.scenery import textures
 from autopilot.worlds.circuits.scenery.looks import Look
 from autopilot.worlds.circuits.scenery.mesh import Mesh, sheet
+from autopilot.worlds.circuits.scenery.side_roads import ACROSS, side_roads
 from autopilot.worlds.circuits.scenery.terrain import Terrain, ground_uv
 
 _ROWS_IN_A_SEGMENT = 2
@@ -68,6 +69,10 @@ def build_roadway(
     bare = textures.asphalt(look.asphalt, look.wear, look.road_px, rng)
     marked = textures.with_lines(bare, look.lines, half_width_m)
     cobbles = textures.cobbles(look.cobbles, rng) if look.cobbles else None
+    for other in side_roads(plan, road):
+        uv = np.stack(np.meshgrid(ACROSS, other.along_m / textures.ROAD_REPEAT_M), axis=-1)
+        where = (other.is_laid[:-1] & other.is_laid[1:])[:, None]
+        yield replace(sheet(other.grid_m, uv, marked, where=where), sheen=look.asphalt.sheen)
     for half, roadside in (_Half(road, -1), plan.left), (_Half(road, 1), plan.right):
         on_bridge = within(plan.bridges, half.along_m)
         is_cobbled = on_bridge & (cobbles is not None)

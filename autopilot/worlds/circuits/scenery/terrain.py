@@ -11,6 +11,7 @@ from autopilot.worlds.circuits.road import Road
 from autopilot.worlds.circuits.scenery import textures
 from autopilot.worlds.circuits.scenery.looks import Look
 from autopilot.worlds.circuits.scenery.mesh import Mesh, normals_of, sheet
+from autopilot.worlds.circuits.scenery.side_roads import side_roads
 from autopilot.worlds.noise import noise
 
 _CELLS_ACROSS = 150  # Of the fine part of the grid. Beyond it, the cells grow.
@@ -131,7 +132,12 @@ def build_terrain(plan: Plan, road: Road, look: Look, rng: np.random.Generator) 
         textures.ground(look.grass, rng),
         textures.ground(look.rock, rng),
     )
-    _dig_out(terrain, road)
+    lines_m = [road.beside(at * road.half_width_m) for at in np.linspace(-1.1, 1.1, 12)]
+    others_m = [each.grid_m[each.is_laid].reshape(-1, 3) for each in side_roads(plan, road)]
+    _dig_out(terrain, np.concatenate(lines_m + others_m))
+    for surface_m in others_m:  # Nothing is planted there.
+        (row, _), (column, _) = _cells(points_m, surface_m)
+        terrain.from_edge_m[row, column] = 0
     return terrain
 
 
@@ -180,11 +186,8 @@ def _tints(plan: Plan, road: Road, look: Look, survey: _Survey, normals: Floats)
     return np.asarray(colours * (1 + 0.07 * survey.pattern(5)[..., None]) / textures.GROUND_GREY)
 
 
-def _dig_out(terrain: Terrain, road: Road) -> None:
+def _dig_out(terrain: Terrain, surface_m: Floats) -> None:
     """Lower each cell that would show through the road, as one beside a cliff does."""
-    surface_m = np.concatenate(
-        [road.beside(at * road.half_width_m) for at in np.linspace(-1.1, 1.1, 12)]
-    )
     heights_m = terrain.points_m[..., 1]
     (row, _), (column, _) = _cells(terrain.points_m, surface_m)
     excess_m = terrain.sample(heights_m, surface_m) - surface_m[:, 1] + _BELOW_ROAD_M / 2
