@@ -100,7 +100,7 @@ def test_lidar_is_refused_where_there_is_none(lap, tmp_path, capsys):
 def test_the_road_head_learns_the_corridor_and_shows_in_the_overlay(
     lap, tmp_path, monkeypatch, capsys
 ):
-    monkeypatch.setitem(RECIPES, "default", replace(DEFAULT, steps_per_epoch=300))
+    monkeypatch.setitem(RECIPES, "default", replace(without_circuits(DEFAULT), steps_per_epoch=300))
     path = tmp_path / "m.h5"
     options = "--segment", "--inputs", "image,speed", "--epochs", 1, "--no-lap", "-o", path
     assert autopilot("train", "--tracks", lap, *options) == 0

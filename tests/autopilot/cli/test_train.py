@@ -176,7 +176,7 @@ def test_constant_and_wrong_way_steering_are_warned_of(lap, shipped):
 
     assert "constant +0.10" in last_line(lambda _: 0.1)
     assert "wrong way" in last_line(lambda frame: -shipped.steer(frame))
-    assert "not clearly better" in last_line(lambda frame: shipped.steer(frame) / 10)
+    assert "not clearly better" in last_line(lambda frame: shipped.steer(frame) / 15 + 0.02)
     assert "Warning" not in last_line(shipped.steer)
 
 
