@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from autopilot.driving.speed_control import SpeedController
-from autopilot.driving.speed_plan import speed_for_road, speed_for_steering
+from autopilot.driving.speed_plan import eased_to_grip, speed_for_road, speed_for_steering
 from autopilot.model.policy import ROAD_AHEAD, Policy, with_gain
 from autopilot.preprocessing.arrays import Pixels
 from autopilot.preprocessing.errors import InputError
@@ -105,6 +105,8 @@ class Pilot:
         target_mps = 0.0 if problem or self._cruise.stopped else self._speed_for(steering, road)
         throttle = self._speed_controller.throttle(telemetry.speed_mps, target_mps, self._clock())
         self._brake = max(-throttle, 0.0)
+        if road:
+            steering = eased_to_grip(steering, telemetry.speed_mps)
         return Command(steering, throttle, target_mps, problem)
 
     def _read(self, frame: Pixels, readings: Readings) -> tuple[float, RoadAhead | None]:

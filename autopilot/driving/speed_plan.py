@@ -1,4 +1,4 @@
-"""How fast to go, by the road ahead if the model gives it, and otherwise by the wheel."""
+"""How fast to go, by the road ahead or else by the wheel, and how hard to steer at that speed."""
 
 import math
 
@@ -10,7 +10,8 @@ from autopilot.preprocessing.geometry.road_ahead import ENDS_M, RoadAhead
 _GENTLE_STEERING = 0.1
 _SLOWING_AT_FULL_LOCK = 0.5
 _GRIP_MPS2 = 12.0  # The most that people hold sideways in the simulator.
-_SIDEWAYS_MPS2 = 10.5  # The rest of the grip is for the steering's corrections.
+_SIDEWAYS_MPS2 = 11.5  # The rest of the grip is for the steering's corrections.
+_SHARE_PAST_GRIP = 0.3  # With none, a car that has misjudged a bend runs off the road.
 _LIFT_MPS2, _BRAKING_MPS2 = 7.0, 3.0
 _REACTION_M = 4.0  # The car goes this far before the brakes have answered.
 _SLOWING_M2_PER_S2 = 2 * _BRAKING_MPS2 * np.maximum(ENDS_M[:-1] - _REACTION_M, 0)
@@ -24,6 +25,13 @@ def speed_for_road(road: RoadAhead, steering: float, cruise_mps: float) -> float
     limits_m2_per_s2 = 1 / np.maximum(demand_s2_per_m2, 1e-4) + _SLOWING_M2_PER_S2
     turning_per_m = max(abs(float(SIMULATOR_CAR.curvature_per_m(steering))), 1e-4)
     return min(cruise_mps, math.sqrt(min(limits_m2_per_s2.min(), _GRIP_MPS2 / turning_per_m)))
+
+
+def eased_to_grip(steering: float, speed_mps: float) -> float:
+    """While the brakes take the speed down, the wheel turns little further than the tyres hold."""
+    held = float(SIMULATOR_CAR.steering_for(_GRIP_MPS2 / max(speed_mps, 1) ** 2))
+    excess = max(abs(steering) - held, 0)
+    return steering - math.copysign((1 - _SHARE_PAST_GRIP) * excess, steering)
 
 
 def speed_for_steering(steering: float, cruise_mps: float) -> float:

@@ -53,7 +53,8 @@ class Replay:
         self._table = np.column_stack(columns).tolist()
 
     def drive(self, policy: Policy) -> Iterator[Step[Moment]]:
-        return rollout(self, Pilot(policy, Cruise(), self.clock, forgiving=False))
+        cruise = Cruise(coasting=True)  # The speed is the recording's.
+        return rollout(self, Pilot(policy, cruise, self.clock, forgiving=False))
 
     def clock(self) -> float:
         return self._time_s

@@ -94,3 +94,17 @@ def test_a_road_that_is_no_number_is_ignored():
     pilot = Pilot(Confused(), Cruise(9, lane="right"), clock=lambda: 0)
     command = pilot.drive(Telemetry(np.zeros(1), 8.0))
     assert (command.steering, command.target_mps) == (0.05, 9)
+
+
+@pytest.mark.parametrize("side", [-1, 1])
+def test_a_swerve_at_speed_is_eased_but_not_where_the_pilot_has_no_say_in_the_speed(side):
+    class Startled:
+        def predict(self, frame, readings):
+            return Prediction(0.9 * side, {ROAD_AHEAD: np.zeros(15)})
+
+    def steering(speed_mps, cruise):
+        pilot = Pilot(Startled(), cruise, clock=lambda: 0)
+        return side * pilot.drive(Telemetry(np.zeros(1), speed_mps)).steering
+
+    assert 12 < SIMULATOR_CAR.curvature_per_m(steering(TOP_MPS, Cruise())) * TOP_MPS**2 < 16.5
+    assert steering(8, Cruise()) == steering(TOP_MPS, Cruise(coasting=True)) == 0.9
