@@ -10,6 +10,7 @@ import numpy as np
 
 from autopilot.evaluation.open_loop import usable_places
 from autopilot.evaluation.verdict import judge_of
+from autopilot.model.adapting import for_own_network
 from autopilot.model.files.card import Card
 from autopilot.model.files.saving import check_storable, stored
 from autopilot.model.options import Options
@@ -127,5 +128,5 @@ def batches(
         steps=steps, batch_size=batch_size, without=without,
     )  # fmt: skip
     recordings = open_tracks(tracks, for_training=True)
-    plan = replace(options.for_new_network(recordings), architecture=None, looks_ahead=False)
+    plan = for_own_network(options.for_new_network(recordings))
     return Batches(recordings, options.tuned(plan), seed)

@@ -37,13 +37,12 @@ from autopilot.tracks import AnyPath
 from autopilot.trials import Trial, Wanted, one_or_several, write_result
 from autopilot.worlds.circuits.circuit import Circuit, open_circuit
 from autopilot.worlds.circuits.plan import NAMED_CIRCUITS
-from autopilot.worlds.circuits.world import FRAMES_PER_S, CircuitWorld, Stride
+from autopilot.worlds.circuits.world import FRAMES_PER_S, SIMULATOR_DELAY_MS, CircuitWorld, Stride
 from autopilot.worlds.rollout import Step
 
 if TYPE_CHECKING:
     from autopilot.reports.witness import Witness
 
-SIMULATOR_DELAY_MS = 70.0
 _BRIEFLY_S = 9.0
 _THREADS = min(os.cpu_count() or 1, 4)  # More would only wait for Python's lock.
 

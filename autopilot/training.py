@@ -80,7 +80,7 @@ def train(
             "signed" or "none", which is the default for a network that scales the pixels itself.
         learning_rate: At its peak. Default: 0.006, or 0.0015 with Adam.
         batch_size: Default: 64.
-        steps: In an epoch. Default: 650, or 400 for large inputs.
+        steps: In an epoch. Default: 600, or 400 for large inputs.
         optimiser: "muon" (the default) or "adam".
         without: Parts of the recipe to turn off: "circuits" (which leaves the recordings alone),
             "mistakes", "balancing", "side-cameras", "flip", "viewpoints", "smear", "colour",
@@ -215,9 +215,7 @@ def _own_network(
     check_ends(network, recipe.inputs)
     check_storable(network, card := replace(card, transform=transform))
     say(f"The network has {network.count_params():,} weights, and gets {transform.describe()}.")
-    recipe = adapting.with_transform(
-        replace(recipe, architecture=None, looks_ahead=False), transform
-    )
+    recipe = adapting.with_transform(adapting.for_own_network(recipe), transform)
     recipe = replace(recipe, unseen_rows=unseen_rows(network, transform))
     return network, options.tuned(recipe), card
 

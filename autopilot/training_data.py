@@ -15,7 +15,6 @@ from autopilot.model.runtime.engine import Engine
 from autopilot.preprocessing.arrays import Floats
 from autopilot.preprocessing.errors import InputError
 from autopilot.preprocessing.inputs import Readings, extra_arrays
-from autopilot.preprocessing.recordings.lane_kept import lane_kept
 from autopilot.preprocessing.recordings.recording import Recording
 from autopilot.preprocessing.samples.batch import Batch, BatchSource, Order
 from autopilot.preprocessing.samples.sampler import Sampler
@@ -80,7 +79,7 @@ class TrainingData:
 def _usual_lane(recordings: Sequence[Recording]) -> str:
     rows: Counter[str] = Counter()
     for each in recordings:
-        rows[lane_kept(each)] += int(each.usable.sum())
+        rows[each.lane] += int(each.usable.sum())
     return rows.most_common(1)[0][0]
 
 

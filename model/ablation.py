@@ -26,21 +26,17 @@ def _off(
             viewpoints=whole.viewpoints and replace(whole.viewpoints, **synthesised or {}),
             circuits=whole.circuits and replace(whole.circuits, **generated or {}),
             effects=tuple(name for name in whole.effects if name not in effects),
-            **recorded or {},
         )
-        return replace(recipe, augmentation=less)
+        return replace(recipe, augmentation=replace(less, **recorded or {}))
 
     return change
 
 
 def without_circuits(recipe: Recipe) -> Recipe:
-    """The recording alone must then teach recovery, so it is warped further."""
-    if not recipe.augmentation.circuits:
-        return recipe
-    alone = _off(synthesised={"offset_m": 0.6, "one_camera_offset_m": 0.9, "yaw_rad": 0.1})(
-        recipe
-    ).augmentation
-    return replace(recipe, augmentation=replace(alone, circuits=None), looks_ahead=False)
+    """The recording alone must then teach bends and recovery, so it is made to show more."""
+    further = {"offset_m": 0.6, "one_camera_offset_m": 0.9, "yaw_rad": 0.1}
+    alone = _off({"circuits": None, "balance": 0.4}, further)
+    return alone(recipe) if recipe.augmentation.circuits else recipe
 
 
 _STILL = dict.fromkeys(("offset_m", "one_camera_offset_m", "yaw_rad", "pitch_rad", "roll_rad"), 0.0)
@@ -56,9 +52,7 @@ PARTS: dict[str, Change] = {
     "shadows": _off(effects=("patchy-shade", "side-shadow")),
     "lens": _off(effects=("defocus", "occlusion", "grain")),
     "gain": lambda each: replace(each, bend_gain=0.0),
-    "all": lambda each: replace(
-        each, augmentation=Augmentation(), bend_gain=0.0, looks_ahead=False
-    ),
+    "all": lambda each: replace(each, augmentation=Augmentation(), bend_gain=0.0),
 }
 
 

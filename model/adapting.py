@@ -1,6 +1,5 @@
 """Fits a recipe to the options and the data at hand."""
 
-import json
 import math
 from collections.abc import Sequence
 from dataclasses import replace
@@ -22,7 +21,7 @@ _REAL_ROAD_SHARE = (0.42, 0.94)  # Of the frame's height: from above the horizon
 # A real car cruises within a tenth of its lock, and a new network's output should start so too.
 _REAL_OUTPUT_SCALE = 0.1
 _STEPS_ON_LARGE_IMAGES = 400
-_FINE_TUNING_STEPS, _FINE_TUNING_SLOWER = 300, 10
+_FINE_TUNING_STEPS, _FINE_TUNING_RATES = 300, {"muon": 4e-4, "adam": 1e-4}
 
 
 def recipe_in(card: Card) -> Recipe | None:
@@ -47,32 +46,31 @@ def _recipe_of_ours(card: Card) -> Recipe | None:
         return own if own.augmentation.viewpoints and own.transform == card.transform else None
     if card.transform == with_backbone(default).transform:
         return with_backbone(default)
-    had_viewpoints = '"viewpoints": {' in json.dumps(card.history.get("settings"))
-    is_ours = had_viewpoints or card.transform.scaling in ("log", "local-contrast")
+    is_ours = card.transform.scaling in ("log", "local-contrast") or _had_viewpoints(card)
     return with_transform(default, card.transform) if is_ours else None
+
+
+def _had_viewpoints(card: Card) -> bool:
+    match card.history:
+        case {"settings": {"augmentation": {"viewpoints": dict()}}}:
+            return True
+    return False
 
 
 def for_fine_tuning(card: Card, further_outputs: Sequence[str]) -> Recipe:
     """Gentle steps, for a network that keeps the transform and the inputs that it came with."""
     default = RECIPES["default"]
     if own := _recipe_of_ours(card):
-        # Its rate may be low already if it was fine-tuned before.
-        is_gentle = str(card.history.get("recipe")).startswith("from ") and not own.architecture
+        circuits = Circuits(road_ahead=ROAD_AHEAD in further_outputs)
         gentle = replace(
             own,
             architecture=None,
             inputs=card.inputs,
-            augmentation=replace(
-                own.augmentation, circuits=own.augmentation.circuits and Circuits()
-            ),
-            looks_ahead=ROAD_AHEAD in further_outputs,
+            augmentation=replace(own.augmentation, circuits=own.augmentation.circuits and circuits),
             epochs=1,
             steps_per_epoch=min(own.steps_per_epoch or _FINE_TUNING_STEPS, _FINE_TUNING_STEPS),
             batch_size=min(own.batch_size, default.batch_size),
-            learning_rate=min(
-                own.learning_rate / (1 if is_gentle else _FINE_TUNING_SLOWER),
-                default.learning_rate / _FINE_TUNING_SLOWER,
-            ),
+            learning_rate=min(own.learning_rate, _FINE_TUNING_RATES[own.optimiser]),
         )
         return with_road_head(gentle) if ROAD in further_outputs else gentle
     # Other people's networks learned the recorded steering, and go on with it.
@@ -87,10 +85,18 @@ def for_fine_tuning(card: Card, further_outputs: Sequence[str]) -> Recipe:
         epochs=4,
         steps_per_epoch=150,
         optimiser="adam",
-        learning_rate=1e-4,
+        learning_rate=_FINE_TUNING_RATES["adam"],
         huber_delta=None,
         bend_gain=0,
-        looks_ahead=False,
+    )
+
+
+def for_own_network(recipe: Recipe) -> Recipe:
+    """A user's network gives only the steering."""
+    circuits = recipe.augmentation.circuits
+    circuits = circuits and replace(circuits, road_ahead=False)
+    return replace(
+        recipe, architecture=None, augmentation=replace(recipe.augmentation, circuits=circuits)
     )
 
 
@@ -160,7 +166,6 @@ def for_camera(recipe: Recipe, recordings: Sequence[Recording], *, keep_transfor
         ),
         steps_per_epoch=recipe.steps_per_epoch and min(recipe.steps_per_epoch, 300),
         bend_gain=0,
-        looks_ahead=False,
         random_split=False,
         closed_loop=False,
     )

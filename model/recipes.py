@@ -36,7 +36,6 @@ class Recipe:
     random_split: bool = True  # As published. Otherwise whole stretches of time are held out.
     closed_loop: bool = False  # Choose the checkpoint by driving, and not by validation error.
     anneal: bool = False
-    looks_ahead: bool = False  # The network also gives the road ahead, which only circuits teach.
     inputs: tuple[str, ...] = IMAGE_ONLY
     unseen_rows: tuple[int, int] = (0, 0)  # At the input's top and bottom; the network crops them.
 
@@ -62,6 +61,10 @@ class Recipe:
         return bool(self.architecture and self.architecture.backbone)
 
     @property
+    def looks_ahead(self) -> bool:
+        return bool(self.augmentation.circuits and self.augmentation.circuits.road_ahead)
+
+    @property
     def segment(self) -> bool:
         return bool(self.augmentation.viewpoints and self.augmentation.viewpoints.mark_corridor)
 
@@ -80,18 +83,16 @@ _DEFAULT = Recipe(
     Architecture(((16, 4, 2), (32, 3, 2), (48, 3, 2), (64, 3, 2)), dense=(128, 64), padding="same"),
     Transform(rows=(38, 134), size=(80, 32), scaling="log"),
     Augmentation(
-        balance=0.4,
         circuits=Circuits(),
         viewpoints=Viewpoints(),
         effects=("recolour", "patchy-shade", "defocus", "occlusion", "grain"),
     ),
     epochs=5,
-    steps_per_epoch=650,
+    steps_per_epoch=600,
     optimiser="muon",
     learning_rate=6e-3,
     huber_delta=0.1,
     bend_gain=1.5,
-    looks_ahead=True,
     random_split=False,
     closed_loop=True,
     anneal=True,
@@ -103,7 +104,7 @@ _LARGE = replace(
         ((24, 4, 2), (48, 3, 2), (64, 3, 2), (64, 3, 1), (96, 3, 2)), (160, 96), padding="same"
     ),
     augmentation=replace(_DEFAULT.augmentation, circuits=Circuits(share=0.875)),
-    epochs=12,
+    epochs=16,
     steps_per_epoch=2000,
     batch_size=128,
     learning_rate=4e-3,

@@ -147,7 +147,7 @@ def _train(parser: Parser) -> None:
     group = parser.add_argument_group("learning (the defaults are the default recipe's)")
     group.add_argument("--epochs", type=within(int, 1, 10_000), help="default: 5")
     group.add_argument(
-        "--steps", type=int, help="in an epoch (default: 650, or 400 on large inputs)"
+        "--steps", type=int, help="in an epoch (default: 600, or 400 on large inputs)"
     )
     group.add_argument("--batch-size", type=int, metavar="N", help="default: 64")
     group.add_argument("--learning-rate", type=float, metavar="RATE", help="default: 0.006")

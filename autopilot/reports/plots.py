@@ -84,7 +84,7 @@ def steering_histogram(
             (recorded, "as recorded", {"color": BLUE}),
             (
                 trained_on,
-                "balanced and augmented",
+                "as trained on",
                 {"color": ORANGE, "histtype": "step", "linewidth": 2},
             ),
         ):

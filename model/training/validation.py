@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 _DEPARTURE_COST_M = 0.05
-_NOISE_OF_A_DRIVE = 0.15
+_NOISE_OF_A_DRIVE = 0.25
 
 
 class Validation(NamedTuple):

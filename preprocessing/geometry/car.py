@@ -24,6 +24,11 @@ class Car:
     steering_ratio: float = 1.0
 
     @property
+    def to_middle_m(self) -> float:
+        """From the rear axle."""
+        return self.wheelbase_m / 2
+
+    @property
     def wheel_lock_rad(self) -> float:
         return self.full_lock_rad * self.steering_ratio
 

@@ -16,11 +16,12 @@ _BENDS, _TIGHTNESS, _CRESTS = (slice(3 + n * SPANS, 3 + (n + 1) * SPANS) for n i
 # What each value is about, and how much it varies: a network learns them all at one size.
 USUAL = np.array([0, 0, 5, *np.repeat([0, 0.04, 0], SPANS)], np.float32)
 SPREAD = np.array([1.5, 0.2, 1, *np.repeat([0.06, 0.04, 0.025], SPANS)], np.float32)
+OF_THE_CAR = np.isin(range(len(USUAL)), (_OFFSET, _HEADING))  # The others are the road's own.
 _MIRROR = np.array([-1, -1, 1, *np.repeat([-1, 1, 1], SPANS)], np.float32)
 # A flipped picture is that of a camera which looks as far left as ours looks right.
 _FLIPPED_HEADING_RAD = -0.022
 
-_TO_MIDDLE_M = SIMULATOR_CAR.wheelbase_m / 2
+_TO_MIDDLE_M = SIMULATOR_CAR.to_middle_m
 # For each aim, how much of each span lies before it.
 _COVERED_M = np.clip(AIM_M[:, None] - _TO_MIDDLE_M - ENDS_M[:-1], 0, SPAN_M)
 
@@ -30,6 +31,20 @@ class RoadAhead:
     """Of one view, or of many: the last axis is the network's output, as docs/formats.md has it."""
 
     values: Floats
+
+    @classmethod
+    def along_path(
+        cls, line: Floats, offset_m: Floats, heading_rad: Floats, bends_per_m: Floats
+    ) -> "RoadAhead":
+        """As far as a driver's path tells it; the rest is NaN.
+
+        The path keeps to `line`, as LANES has it, and the rear axle is `offset_m` right of that.
+        """
+        values = np.full((len(offset_m), len(USUAL)), np.nan, np.float32)
+        values[:, _OFFSET] = line * USUAL[_HALF_WIDTH] + offset_m + _TO_MIDDLE_M * heading_rad
+        values[:, _HEADING] = heading_rad
+        values[:, _BENDS], values[:, _TIGHTNESS] = bends_per_m, np.abs(bends_per_m)
+        return cls(values)
 
     @property
     def offset_m(self) -> Floats:

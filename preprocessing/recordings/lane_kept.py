@@ -4,11 +4,15 @@ Seen from above and averaged along a road, shadows and scenery fade, and what is
 on both sides of the road's middle.
 """
 
+from typing import TYPE_CHECKING
+
 import cv2
 import numpy as np
 
 from autopilot.preprocessing.arrays import Floats, Indices
-from autopilot.preprocessing.recordings.recording import Recording
+
+if TYPE_CHECKING:
+    from autopilot.preprocessing.recordings.recording import Recording
 
 _PARTS, _FRAMES_IN_A_PART = 5, 30  # One odd stretch is then outvoted.
 _ACROSS_M = np.arange(-95, 96) / 10
@@ -18,7 +22,7 @@ _STRAIGHTEST_SHARE, _NEARBY_ROWS = 0.3, 15
 _OFF_CENTRE_M = 1.25  # Halfway to the middle of a lane.
 
 
-def lane_kept(recording: Recording) -> str:
+def lane_kept(recording: "Recording") -> str:
     rows = np.flatnonzero(recording.usable & recording.moving_forward)
     if len(rows) < _PARTS * _FRAMES_IN_A_PART:
         return "centre"
@@ -29,7 +33,7 @@ def lane_kept(recording: Recording) -> str:
     return "centre" if abs(right_m) < _OFF_CENTRE_M else "right" if right_m > 0 else "left"
 
 
-def _cross_section(recording: Recording, rows: Indices) -> Floats:
+def _cross_section(recording: "Recording", rows: Indices) -> Floats:
     """The mean colour at each distance across."""
     right_m, ahead_m = np.meshgrid(_ACROSS_M, _AHEAD_M)
     pixels = recording.camera.project_ground(right_m.ravel(), ahead_m.ravel()).astype(np.float32)

@@ -17,6 +17,7 @@ from autopilot.preprocessing.inputs import Readings
 from autopilot.preprocessing.real_car.lidar import birds_eye_grid, points_from_scan
 from autopilot.preprocessing.recordings.driving_log import Skipped
 from autopilot.preprocessing.recordings.findings import Finding
+from autopilot.preprocessing.recordings.lane_kept import lane_kept
 from autopilot.preprocessing.recordings.manifest import Manifest
 from autopilot.preprocessing.recordings.storage import Storage
 
@@ -97,6 +98,10 @@ class Recording:
     def labels(self) -> Floats:
         """The steering to learn."""
         return np.where(np.isnan(self.expert_steering), self.steering, self.expert_steering)
+
+    @cached_property
+    def lane(self) -> str:
+        return lane_kept(self)
 
     @cached_property
     def moving_forward(self) -> Flags:

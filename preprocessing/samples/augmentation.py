@@ -8,14 +8,14 @@ class Viewpoints:
     """Views from other poses, labelled by the driver's path. The first five are deviations."""
 
     # They are small, or a network would steer by the marks that warping leaves.
-    offset_m: float = 0.3
-    one_camera_offset_m: float = 0.0  # With no side camera, those marks always tell the way back.
+    offset_m: float = 0.25
+    one_camera_offset_m: float = 0.6  # With no side camera, nothing else shows the way back.
     yaw_rad: float = 0.04
     pitch_rad: float = 0.03
     roll_rad: float = 0.03
     mirror: bool = True
     side_cameras: bool = True
-    smeared_share: float = 0.25
+    smeared_share: float = 0.4
     mark_corridor: bool = False
 
 
@@ -25,6 +25,7 @@ class Circuits:
 
     share: float = 0.75  # Of each batch.
     from_mistakes: bool = True  # The network itself drives to half of them.
+    road_ahead: bool = True  # The network gives that too. A recording alone could not teach it all.
 
 
 @dataclass(frozen=True)

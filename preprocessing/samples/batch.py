@@ -15,7 +15,7 @@ class Batch:
     steering: Floats
     rows: Indices  # Of the recorded views, which come first, among all the recordings' rows.
     corridor: Floats | None = None  # Of the recorded views.
-    road_ahead: Floats | None = None  # Of the generated views, which come last.
+    road_ahead: Floats | None = None  # NaN where it is not known.
     inputs: tuple[Floats, ...] = ()  # As the network takes them; a sampler adds them last.
 
 

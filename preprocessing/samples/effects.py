@@ -113,9 +113,7 @@ def occlusion(images: Pixels, rng: np.random.Generator) -> Pixels:
     count, height, width, _ = images.shape
     uniform, rows = partial(_one_each, images, rng), int(rng.integers(2, 12))
     field = _blobs(images, (rows, int(rows * rng.uniform(1.2, 4))), rng)
-    cover = ((field - uniform(0.2, 1.6)) * uniform(0.5, 5)).clip(0, 1) * uniform(0.5, 1.5).clip(
-        max=1
-    )
+    cover = ((field - uniform(0, 1.2)) * uniform(0.5, 8)).clip(0, 1) * uniform(0.5, 1.5).clip(max=1)
     colours = 255 * uniform(0, 1) ** 1.5 * rng.lognormal(0, 0.2, (count, 1, 3))
     fill = cv2.resize(
         colours.clip(0, 255).astype(np.uint8),

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from autopilot.preprocessing.arrays import Flags, Floats
+from autopilot.preprocessing.geometry.lanes import LANES
 from autopilot.preprocessing.geometry.path import AIM_M
+from autopilot.preprocessing.geometry.road_ahead import ENDS_M
 from autopilot.preprocessing.recordings.recording import Recording
 
 _FITTED_M = np.linspace(3, 24, 8)
@@ -22,6 +24,8 @@ class PathsAhead:
     steering: Floats  # Toward those points, from the recorded pose.
     curve: Floats  # rows x 2: right = a * ahead^2 + b * ahead^3
     curve_fits: Flags  # False in hairpins, which no such curve follows.
+    bends_per_m: Floats  # Of that curve, as a RoadAhead has them. NaN where it does not fit.
+    line: Floats  # Where on the road the path lies, as LANES has it.
 
     @classmethod
     def of(cls, recording: Recording) -> "PathsAhead":
@@ -40,6 +44,9 @@ class PathsAhead:
             left_to_go_m[rows] = route.distance_m[-1] - route.distance_m[within]
         aims = len(AIM_M)
         curve, fits = _fit_curves(right_m[:, aims:], ahead_m[:, aims:])
+        fits &= left_to_go_m >= _FITTED_M[-1]
+        ends_m = ENDS_M + recording.manifest.car.to_middle_m
+        yaws_rad = np.arctan(curve @ [2 * ends_m, 3 * ends_m**2])
         known = recording.usable & recording.moving_forward & (left_to_go_m >= AIM_M.mean())
         aim_right_m, aim_ahead_m = right_m[:, :aims], ahead_m[:, :aims]
         steering = recording.manifest.car.steering_toward(aim_right_m, aim_ahead_m).mean(axis=1)
@@ -49,7 +56,9 @@ class PathsAhead:
             aim_ahead_m=aim_ahead_m,
             steering=steering,
             curve=curve,
-            curve_fits=fits & (left_to_go_m >= _FITTED_M[-1]),
+            curve_fits=fits,
+            bends_per_m=np.where(fits[:, None], np.diff(yaws_rad) / np.diff(ends_m), np.nan),
+            line=np.full(len(recording), LANES[recording.lane]),
         )
 
 

@@ -38,10 +38,15 @@ class Rows:
         )
 
     def draw(
-        self, count: int, cumulative_chances: Floats, rng: np.random.Generator
+        self,
+        count: int,
+        cumulative_chances: Floats,
+        rng: np.random.Generator,
+        *,
+        twice: bool = False,
     ) -> tuple[Indices, Indices]:
-        """Rows, and any of its cameras for each."""
-        drawn = rng.random(count) * cumulative_chances[-1]
+        """Rows, and any of its cameras for each. `twice` draws each row two times running."""
+        drawn = rng.random(count).repeat(1 + twice)[:count] * cumulative_chances[-1]
         rows = np.searchsorted(cumulative_chances, drawn, side="right")
         present = self.has_camera[rows]
         return rows, (rng.random(present.shape) * present).argmax(axis=1)

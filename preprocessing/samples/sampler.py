@@ -70,9 +70,8 @@ class Sampler:
 
 
 def _joined(recorded: Batch, generated: Batch) -> Batch:
-    return replace(
-        recorded,
-        images=np.concatenate([recorded.images, generated.images]),
-        steering=np.concatenate([recorded.steering, generated.steering]),
-        road_ahead=generated.road_ahead,
+    names = "images", "steering", "road_ahead"
+    images, steering, road_ahead = (
+        np.concatenate([getattr(recorded, name), getattr(generated, name)]) for name in names
     )
+    return replace(recorded, images=images, steering=steering, road_ahead=road_ahead)

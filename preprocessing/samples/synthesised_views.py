@@ -6,11 +6,10 @@ from functools import partial
 import cv2
 import numpy as np
 
-from autopilot.preprocessing.arrays import Indices, Pixels
+from autopilot.preprocessing.arrays import Floats, Indices, Pixels
 from autopilot.preprocessing.errors import InputError
 from autopilot.preprocessing.geometry.camera import Camera, Side
 from autopilot.preprocessing.geometry.warp import source_maps
-from autopilot.preprocessing.recordings.lane_kept import lane_kept
 from autopilot.preprocessing.recordings.recording import Recording
 from autopilot.preprocessing.samples.augmentation import Viewpoints
 from autopilot.preprocessing.samples.balancing import balanced_chances
@@ -60,13 +59,6 @@ class SynthesisedViews:
                 "in the recording. Record at least one whole lap."
             )
         self._cumulative = balanced_chances(paths.steering, balance, paths.known).cumsum()
-        # In a mirror, a driver who keeps right would keep left.
-        self._may_mirror = np.concatenate(
-            [
-                np.full(len(each), settings.mirror and lane_kept(each) == "centre")
-                for each in recordings
-            ]
-        )
         size = transform.crop_size
         if self._is_quick:  # One sample may stand for four of the frame's pixels, and no more.
             width, height = np.ceil(np.divide(size, transform.size) / 4) * transform.size
@@ -77,20 +69,25 @@ class SynthesisedViews:
         return partial(self._batch, size, rng)
 
     def _batch(self, size: int, rng: np.random.Generator) -> Batch:
-        paths, (rows, sides) = self._paths, self.rows.draw(size, self._cumulative, rng)
+        """Views come in twos: one row, from two poses."""
+        paths, (rows, sides) = self._paths, self.rows.draw(size, self._cumulative, rng, twice=True)
         lens_right_m = np.array(self._camera.offsets_m)[sides]
         has_sides = self.rows.has_camera[rows].sum(axis=1) > 1
-        poses = Poses.draw(lens_right_m, has_sides, self._may_mirror[rows], self._settings, rng)
+        # In a mirror, a driver who keeps right would keep left.
+        may_mirror = self._settings.mirror & (paths.line[rows] == 0)
+        is_mirrored = may_mirror & (rng.random(size) < 0.5).repeat(2)[:size]
+        poses = Poses.draw(lens_right_m, has_sides, is_mirrored, self._settings, rng)
         ground = poses.ground(self._camera, self._rays)
         images = self._look(ground, rows, sides)
         if not self._is_quick or images.shape[2:0:-1] != self._transform.size:
             images = np.stack(list(map(self._as_driving_sees, images, rows)))
         steering = poses.steering(self._car, paths.aim_right_m[rows], paths.aim_ahead_m[rows])
+        road = poses.road_ahead(paths.line[rows], paths.bends_per_m[rows]).values
         if not self._settings.mark_corridor:
-            return Batch(images, steering, rows)
+            return Batch(images, steering, rows, road_ahead=road)
         curves = paths.curve[rows], paths.curve_fits[rows]
         marks = corridor(ground, self._rays.shape[2], *curves, self._transform)
-        return Batch(images, steering, rows, marks)
+        return Batch(images, steering, rows, marks, road)
 
     def _load(self, recording: Recording, row: int, side: Side) -> Pixels:
         if self._is_quick:
@@ -110,5 +107,15 @@ class SynthesisedViews:
         pixels = ground.pixels(self._camera, np.array(self._camera.offsets_m)[sides])
         maps = source_maps(self._camera, pixels, scale=0.5 if self._is_quick else 1)
         u, v = (each.reshape(-1, *self._rays.shape[1:]) for each in maps)
-        views = [cv2.remap(*each, cv2.INTER_LINEAR) for each in zip(sources, u, v, strict=True)]
-        return np.stack(views)
+        views = zip(sources, *_streaked_alike(u, v), strict=True)
+        return np.stack([cv2.remap(*each, cv2.INTER_LINEAR) for each in views])
+
+
+def _streaked_alike(u: Floats, v: Floats) -> tuple[Floats, Floats]:
+    """Where a view runs off its frame, the last pixel repeats. On one side only, those streaks
+    would tell a network which way it was moved, so the other side gets as many."""
+    width = u.shape[-1]
+    repeats = (u[..., 1:] == u[..., :-1]).sum(axis=-1, keepdims=True).clip(max=width // 2 - 1)
+    columns = np.arange(width).clip(repeats, width - 1 - repeats)
+    places = columns + width * np.arange(repeats.size).reshape(repeats.shape)
+    return u.take(places), v.take(places)

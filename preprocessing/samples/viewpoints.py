@@ -8,6 +8,7 @@ from autopilot.preprocessing.arrays import Flags, Floats
 from autopilot.preprocessing.geometry.camera import Camera
 from autopilot.preprocessing.geometry.car import Car
 from autopilot.preprocessing.geometry.path import rotate
+from autopilot.preprocessing.geometry.road_ahead import RoadAhead
 from autopilot.preprocessing.samples.augmentation import Viewpoints
 
 _FARTHEST_M = 60.0
@@ -51,22 +52,17 @@ class Poses:
         cls,
         lens_right_m: Floats,
         has_sides: Flags,
-        may_mirror: Flags,
+        is_mirrored: Flags,
         spread: Viewpoints,
         rng: np.random.Generator,
     ) -> "Poses":
-        """Each is about halfway to the camera that it is warped from.
-
-        The warp then goes left as often as right wherever the car is, so its marks say nothing of
-        the steering.
-        """
-        shape = len(may_mirror), 1
+        """Each is near the camera that it is warped from."""
+        shape = len(is_mirrored), 1
         offset_m = np.where(has_sides, spread.offset_m, spread.one_camera_offset_m)[:, None]
         deviations = offset_m, spread.yaw_rad, spread.pitch_rad, spread.roll_rad
         moves = [rng.standard_normal(shape).clip(-2.5, 2.5) * n for n in deviations]
-        moves[0] += lens_right_m[:, None] / (2 if spread.offset_m else 1)
-        is_mirrored = may_mirror[:, None] & (rng.random(shape) < 0.5)
-        return cls(*np.array([*moves, np.where(is_mirrored, -1, 1)], np.float32))
+        moves[0] += lens_right_m[:, None]
+        return cls(*np.array([*moves, np.where(is_mirrored[:, None], -1, 1)], np.float32))
 
     @classmethod
     def unmoved(cls) -> "Poses":
@@ -78,6 +74,10 @@ class Poses:
         """Pure pursuit of points on the recorded path."""
         right_m, ahead_m = rotate(aim_right_m - self.offset_m, aim_ahead_m, -self.yaw_rad)
         return np.asarray(car.steering_toward(right_m * self.mirror, ahead_m).mean(axis=1))
+
+    def road_ahead(self, line: Floats, bends_per_m: Floats) -> RoadAhead:
+        offset_m, yaw_rad = ((each * self.mirror).ravel() for each in (self.offset_m, self.yaw_rad))
+        return RoadAhead.along_path(line, offset_m, yaw_rad, bends_per_m * self.mirror)
 
     def ground(self, camera: Camera, rays: Floats) -> Ground:
         x, y, z = rays.reshape(3, 1, -1)

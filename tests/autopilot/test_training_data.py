@@ -13,7 +13,6 @@ from autopilot.model.ablation import without
 from autopilot.model.recipes import RECIPES
 from autopilot.preprocessing.frames import encode_frame
 from autopilot.preprocessing.geometry.road_ahead import RoadAhead
-from autopilot.preprocessing.recordings.lane_kept import lane_kept
 from autopilot.preprocessing.recordings.log_numbers import Controls
 from autopilot.preprocessing.recordings.manifest import Manifest
 from autopilot.preprocessing.recordings.reader import read_recording
@@ -42,13 +41,14 @@ def keeping_right(tmp_path_factory):
 
 
 def test_the_lane_that_a_recording_keeps_is_seen_in_its_frames(lap, keeping_right):
-    assert (lane_kept(read_recording(lap)), lane_kept(keeping_right)) == ("centre", "right")
+    assert (read_recording(lap).lane, keeping_right.lane) == ("centre", "right")
 
 
 def test_circuits_are_labelled_for_the_recordings_lane(keeping_right):
     with closing(TrainingData([keeping_right], DEFAULT, 0)) as data:
         batch = data.batches.order(64)()
-    roads = RoadAhead(batch.road_ahead)
+    recorded, roads = RoadAhead(batch.road_ahead[:16]), RoadAhead(batch.road_ahead[16:])
+    assert 2 < recorded.offset_m.mean() < 3
     assert (len(batch.rows), len(roads.values)) == (16, 48)
     assert batch.steering[16:] == pytest.approx(roads.steering("right"), abs=1e-6)
     assert batch.steering[16:].mean() > roads.steering("centre").mean() + 0.2

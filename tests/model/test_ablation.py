@@ -8,7 +8,7 @@ from autopilot.preprocessing.samples.sampler import Sampler
 from tests.support.data import write_recording
 
 DEFAULT = RECIPES["default"]
-_IN_THE_BATCHES = [part for part in PARTS if part not in ("mistakes", "gain", "all")]
+_IN_THE_BATCHES = [part for part in PARTS if part not in ("mistakes", "balancing", "gain", "all")]
 
 
 def first_batch(recording, parts, size=32):
@@ -23,7 +23,7 @@ def test_each_part_changes_the_batches_in_a_way_of_its_own(lap):
     assert len({first_batch(recording, each).images.tobytes() for each in choices}) == len(choices)
 
 
-@pytest.mark.parametrize("parts", [_IN_THE_BATCHES, ["all"]])
+@pytest.mark.parametrize("parts", [[*_IN_THE_BATCHES, "balancing"], ["all"]])
 def test_with_every_part_off_the_recorded_frames_are_left(lap, parts):
     recording = read_recording(lap)
     batch = first_batch(recording, parts)
@@ -41,3 +41,12 @@ def test_without_flipping_a_right_bend_stays_one(tmp_path):
 def test_without_the_gain_the_batches_stay_as_they_are():
     recipe = without(DEFAULT, ["gain"])
     assert (recipe.bend_gain, recipe.augmentation) == (0, DEFAULT.augmentation)
+
+
+def test_a_recording_alone_has_its_rare_bends_drawn_more_often(tmp_path):
+    recording = read_recording(write_recording(tmp_path, ["0,1,0,20"] * 380 + ["0.5,1,0,20"] * 20))
+
+    def share_in_the_bend(*parts):
+        return (first_batch(recording, parts, size=1000).rows > 370).mean()
+
+    assert share_in_the_bend("circuits") > 2 * share_in_the_bend("circuits", "balancing")

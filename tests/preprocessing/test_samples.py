@@ -9,8 +9,8 @@ from autopilot.model.files.assuming import COURSE
 from autopilot.model.files.card import Card
 from autopilot.model.recipes import RECIPES
 from autopilot.preprocessing.errors import InputError
-from autopilot.preprocessing.geometry.camera import SIMULATOR_CAMERA
 from autopilot.preprocessing.geometry.car import SIMULATOR_CAR
+from autopilot.preprocessing.geometry.road_ahead import RoadAhead
 from autopilot.preprocessing.recordings.manifest import Manifest
 from autopilot.preprocessing.recordings.reader import read_recording
 from autopilot.preprocessing.samples.augmentation import Augmentation, Viewpoints
@@ -73,13 +73,24 @@ def test_batches_follow_the_seed(lap):
     assert not np.array_equal(one.images, other.images)
 
 
-def test_which_way_a_view_was_warped_says_nothing_of_where_the_car_is():
-    rng, yes = np.random.default_rng(0), np.ones(9000, bool)
-    lens_m = rng.choice(SIMULATOR_CAMERA.offsets_m, len(yes))
-    offset_m = Poses.draw(lens_m, yes, yes, Viewpoints(), rng).offset_m.ravel()
-    assert offset_m.std() > 0.4
-    assert abs(np.corrcoef(offset_m, offset_m - lens_m)[0, 1]) < 0.12
-    assert not Poses.draw(0 * lens_m, ~yes, yes, Viewpoints(), rng).offset_m.any()
+def test_streaks_do_not_tell_which_way_a_view_was_warped(lap):
+    recording = read_recording(lap)
+    settings = Viewpoints(one_camera_offset_m=1, side_cameras=False, smeared_share=0)
+    batch = first_batch(recording, Augmentation(viewpoints=settings), size=400)
+    offset_m = RoadAhead(batch.road_ahead).offset_m
+    contrast = np.abs(np.diff(batch.images[:, 16:].astype(float), axis=2)).mean(axis=(1, 3))
+    left, right = contrast[:, :4].mean(axis=1), contrast[:, -4:].mean(axis=1)
+    assert np.median(left[np.abs(offset_m) > 1]) < np.median(left[np.abs(offset_m) < 0.2]) / 2
+    assert abs(np.corrcoef(offset_m, left - right)[0, 1]) < 0.2
+
+
+def test_recorded_views_come_in_twos_and_their_road_ahead_agrees_with_their_steering(lap):
+    batch = first_batch(read_recording(lap), DEFAULT.augmentation, size=201)
+    assert np.array_equal(batch.rows[:-1:2], batch.rows[1::2])
+    steering = RoadAhead(np.nan_to_num(batch.road_ahead)).steering("centre")
+    is_known = np.isfinite(RoadAhead(batch.road_ahead).bends_per_m[:, 0])
+    assert is_known.mean() > 0.3
+    assert np.abs(steering - batch.steering)[is_known].mean() < batch.steering.std() / 5
 
 
 def test_a_car_that_never_moves_is_refused(tmp_path):

@@ -7,7 +7,7 @@ from autopilot.preprocessing.geometry.car import SIMULATOR_CAR
 from autopilot.worlds.circuits.road import Road
 from autopilot.worlds.circuits.vehicle import Pose
 
-_TO_MIDDLE_M, _TO_SIDE_M = SIMULATOR_CAR.wheelbase_m / 2, SIMULATOR_CAR.width_m / 2
+_TO_MIDDLE_M, _TO_SIDE_M = SIMULATOR_CAR.to_middle_m, SIMULATOR_CAR.width_m / 2
 
 
 class Place(NamedTuple):

@@ -14,6 +14,9 @@ from autopilot.worlds.circuits.random_plan import Limits, plan_within
 from autopilot.worlds.circuits.scenery.looks import Kerb, Line, Look, Rgb, Sun
 from autopilot.worlds.circuits.scenery.random_look import random_look
 
+_GENTLE_SHARE = 0.12
+_MARKINGS = 4  # With few, a network takes a middle line for an edge line of the same colour.
+
 
 def training_circuit(rng: np.random.Generator) -> Circuit:
     name = int(rng.integers(LARGEST_SEED + 1, 2**62))
@@ -31,6 +34,8 @@ def _plan(rng: np.random.Generator) -> Plan:
         cliffs=min(rng.uniform(0.3, 1.2), 1),
         sweep=rng.uniform(0.7, 2),
     )
+    if rng.random() < _GENTLE_SHARE:
+        limits = replace(Limits.of(int(rng.integers(4))), width_m=limits.width_m)
     plan = plan_within(limits, rng, gap_m=3)
 
     def stretches() -> Spans:
@@ -63,10 +68,12 @@ def _look(rng: np.random.Generator) -> Look:
     look = random_look(rng)
     asphalt = replace(look.asphalt, colour=_scaled(look.asphalt.colour, rng.uniform(0.9, 1.5)))
 
+    kerb = look.kerb and _kerb_or_wall(look.kerb, rng)
+
     def faded(line: Line) -> Line:
         fresh = min(rng.uniform(0.3, 1.3), 1)
         colour = np.add(asphalt.colour, fresh * np.subtract(line.colour, asphalt.colour))
-        at = rng.uniform(0.85, 0.99) if line.at > 0.5 else line.at
+        at = rng.uniform(0.72 if kerb else 0.85, 0.99) if line.at > 0.5 else line.at
         return replace(line, colour=_scaled(colour, 1), at=at)
 
     rock = _scaled(look.rock.colour, rng.uniform(0.3, 1))
@@ -75,13 +82,14 @@ def _look(rng: np.random.Generator) -> Look:
         look,
         asphalt=asphalt,
         lines=tuple(map(faded, look.lines)),
+        later_lines=tuple(tuple(map(faded, random_look(rng).lines)) for _ in range(_MARKINGS - 1)),
         rock=replace(look.rock, colour=rock, grain=rng.uniform(0.1, 0.45)),
         grass=replace(look.grass, grain=rng.uniform(0.05, 0.35)),
         sky=replace(look.sky, haze_m=haze_m),
         sun=_harsh(look.sun, rng),
         wear=tuple(rng.normal(1, rng.uniform(0, 0.12), rng.integers(5, 40)).tolist()),
         road_px=256,
-        kerb=look.kerb and _kerb_or_wall(look.kerb, rng),
+        kerb=kerb,
     )
 
 

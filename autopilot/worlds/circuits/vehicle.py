@@ -58,7 +58,7 @@ class Pose(NamedTuple):
 
 
 def _middle_height_m(pose: Pose) -> float:
-    return pose.height_m + SIMULATOR_CAR.wheelbase_m / 2 * math.sin(pose.pitch_rad)
+    return pose.height_m + SIMULATOR_CAR.to_middle_m * math.sin(pose.pitch_rad)
 
 
 def _grip_mps2(brake: float) -> float:

@@ -17,6 +17,7 @@ from autopilot.worlds.pace import Lockstep, Pace
 from autopilot.worlds.views import Perturbation, View, unchanged
 
 FRAMES_PER_S = 10
+SIMULATOR_DELAY_MS = 70.0
 _DEPARTS_WITHIN_M = 0.5  # Of the edge.
 _RESTART_AHEAD_M = 5.0
 

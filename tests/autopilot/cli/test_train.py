@@ -164,7 +164,7 @@ def test_a_wholly_frozen_model_is_refused_and_not_called_tuned(lap, tmp_path, mo
 
 @pytest.mark.parametrize("own", [DEFAULT, with_backbone(DEFAULT)])
 def test_our_own_models_are_fine_tuned_as_they_were_trained(own):
-    recipe = for_fine_tuning(Card(own.transform), ["road"])
+    recipe = for_fine_tuning(Card(own.transform), ["road", "road_ahead"])
     assert recipe.augmentation == with_road_head(own).augmentation
     assert (recipe.bend_gain, recipe.optimiser) == (own.bend_gain, own.optimiser)
     assert recipe.learning_rate < own.learning_rate

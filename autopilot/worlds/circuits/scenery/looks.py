@@ -89,3 +89,6 @@ class Look:
     walls: Rgb = (4, 4, 5)
     water: Rgb = (140, 165, 185)
     posts: tuple[Rgb, Rgb] = ((175, 180, 188), (200, 85, 90))
+    later_lines: tuple[
+        tuple[Line, ...], ...
+    ] = ()  # These and `lines` each mark a share of the lap.

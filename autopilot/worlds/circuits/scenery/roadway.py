@@ -67,18 +67,22 @@ def build_roadway(
 ) -> Iterator[Mesh]:
     half_width_m = float(np.median(road.half_width_m))
     bare = textures.asphalt(look.asphalt, look.wear, look.road_px, rng)
-    marked = textures.with_lines(bare, look.lines, half_width_m)
+    markings = [
+        textures.with_lines(bare, each, half_width_m) for each in (look.lines, *look.later_lines)
+    ]
     cobbles = textures.cobbles(look.cobbles, rng) if look.cobbles else None
     for other in side_roads(plan, road):
         uv = np.stack(np.meshgrid(ACROSS, other.along_m / textures.ROAD_REPEAT_M), axis=-1)
         where = (other.is_laid[:-1] & other.is_laid[1:])[:, None]
-        yield replace(sheet(other.grid_m, uv, marked, where=where), sheen=look.asphalt.sheen)
+        yield replace(sheet(other.grid_m, uv, markings[0], where=where), sheen=look.asphalt.sheen)
     for half, roadside in (_Half(road, -1), plan.left), (_Half(road, 1), plan.right):
         on_bridge = within(plan.bridges, half.along_m)
         is_cobbled = on_bridge & (cobbles is not None)
         is_bare = within(roadside.bare, half.along_m) & ~is_cobbled
         is_marked = ~is_bare & ~is_cobbled
-        for texture, where in (marked, is_marked), (bare, is_bare):
+        parts = half.along_m * len(markings) // road.length_m
+        marked = [(each, is_marked & (parts == n)) for n, each in enumerate(markings)]
+        for texture, where in *marked, (bare, is_bare):
             across = 0.5, 0.5 + half.side / 2
             strip = half.strip(half.surface(), texture, textures.ROAD_REPEAT_M, where, across)
             yield replace(strip, sheen=look.asphalt.sheen)
