@@ -90,7 +90,7 @@ def test_a_file_is_trained_with_every_option_and_can_be_fine_tuned(lap, project)
     assert (model.history["network"], len(model.history["epochs"])) == ("model.py", 2)
     assert keras.models.load_model("model.h5", compile=False).layers[1].filters == 3
     tuned = autopilot.train(lap, start=model, epochs=1, lap=False)
-    for settings, rate in ((model.history["settings"], 0.002), (tuned.history["settings"], 0.0002)):
+    for settings, rate in ((model.history["settings"], 0.002), (tuned.history["settings"], 0.0004)):
         augmentation = settings["augmentation"]
         assert (settings["learning_rate"], settings["batch_size"]) == (rate, 6)
         assert not augmentation["viewpoints"]["mirror"]
