@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from autopilot.preprocessing.arrays import Floats
 from autopilot.preprocessing.geometry.car import SIMULATOR_CAR
 from autopilot.preprocessing.geometry.road_ahead import ENDS_M, RoadAhead
 
@@ -14,7 +15,16 @@ _SIDEWAYS_MPS2 = 11.5  # The rest of the grip is for the steering's corrections.
 _SHARE_PAST_GRIP = 0.3  # With none, a car that has misjudged a bend runs off the road.
 _LIFT_MPS2, _BRAKING_MPS2 = 7.0, 3.0
 _REACTION_M = 4.0  # The car goes this far before the brakes have answered.
-_SLOWING_M2_PER_S2 = 2 * _BRAKING_MPS2 * np.maximum(ENDS_M[:-1] - _REACTION_M, 0)
+_ROOM_M = np.maximum(ENDS_M[:-1] - _REACTION_M, 0)
+
+
+def speed_to_slow_from(demand_s2_per_m2: Floats, room_m: Floats) -> Floats:
+    """The fastest from which the car can brake for each place ahead, along the last axis.
+
+    A place's demand is one over the square of the speed that it allows.
+    """
+    squares = 1 / np.maximum(demand_s2_per_m2, 1e-4) + 2 * _BRAKING_MPS2 * room_m
+    return np.asarray(np.sqrt(squares.min(axis=-1)))
 
 
 def speed_for_road(road: RoadAhead, steering: float, cruise_mps: float) -> float:
@@ -22,9 +32,9 @@ def speed_for_road(road: RoadAhead, steering: float, cruise_mps: float) -> float
     demand_s2_per_m2 = np.maximum(
         road.tightness_per_m / _SIDEWAYS_MPS2, road.crests_per_m / _LIFT_MPS2
     )
-    limits_m2_per_s2 = 1 / np.maximum(demand_s2_per_m2, 1e-4) + _SLOWING_M2_PER_S2
+    ahead_mps = float(speed_to_slow_from(demand_s2_per_m2, _ROOM_M))
     turning_per_m = max(abs(float(SIMULATOR_CAR.curvature_per_m(steering))), 1e-4)
-    return min(cruise_mps, math.sqrt(min(limits_m2_per_s2.min(), _GRIP_MPS2 / turning_per_m)))
+    return min(cruise_mps, ahead_mps, math.sqrt(_GRIP_MPS2 / turning_per_m))
 
 
 def eased_to_grip(steering: float, speed_mps: float) -> float:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from autopilot.preprocessing.arrays import Flags, Floats
-from autopilot.preprocessing.geometry.lanes import LANES
 from autopilot.preprocessing.geometry.path import AIM_M
 from autopilot.preprocessing.geometry.road_ahead import ENDS_M
 from autopilot.preprocessing.recordings.recording import Recording
@@ -25,7 +24,6 @@ class PathsAhead:
     curve: Floats  # rows x 2: right = a * ahead^2 + b * ahead^3
     curve_fits: Flags  # False in hairpins, which no such curve follows.
     bends_per_m: Floats  # Of that curve, as a RoadAhead has them. NaN where it does not fit.
-    line: Floats  # Where on the road the path lies, as LANES has it.
 
     @classmethod
     def of(cls, recording: Recording) -> "PathsAhead":
@@ -58,7 +56,6 @@ class PathsAhead:
             curve=curve,
             curve_fits=fits,
             bends_per_m=np.where(fits[:, None], np.diff(yaws_rad) / np.diff(ends_m), np.nan),
-            line=np.full(len(recording), LANES[recording.lane]),
         )
 
 

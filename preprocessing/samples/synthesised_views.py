@@ -9,6 +9,7 @@ import numpy as np
 from autopilot.preprocessing.arrays import Floats, Indices, Pixels
 from autopilot.preprocessing.errors import InputError
 from autopilot.preprocessing.geometry.camera import Camera, Side
+from autopilot.preprocessing.geometry.lanes import LANES
 from autopilot.preprocessing.geometry.warp import source_maps
 from autopilot.preprocessing.recordings.recording import Recording
 from autopilot.preprocessing.samples.augmentation import Viewpoints
@@ -58,6 +59,7 @@ class SynthesisedViews:
                 "There is nothing to learn from: the car never drives 8 m forward without a gap "
                 "in the recording. Record at least one whole lap."
             )
+        self._line = np.concatenate([np.full(len(each), LANES[each.lane]) for each in recordings])
         self._cumulative = balanced_chances(paths.steering, balance, paths.known).cumsum()
         size = transform.crop_size
         if self._is_quick:  # One sample may stand for four of the frame's pixels, and no more.
@@ -74,7 +76,7 @@ class SynthesisedViews:
         lens_right_m = np.array(self._camera.offsets_m)[sides]
         has_sides = self.rows.has_camera[rows].sum(axis=1) > 1
         # In a mirror, a driver who keeps right would keep left.
-        may_mirror = self._settings.mirror & (paths.line[rows] == 0)
+        may_mirror = self._settings.mirror & (self._line[rows] == 0)
         is_mirrored = may_mirror & (rng.random(size) < 0.5).repeat(2)[:size]
         poses = Poses.draw(lens_right_m, has_sides, is_mirrored, self._settings, rng)
         ground = poses.ground(self._camera, self._rays)
@@ -82,7 +84,7 @@ class SynthesisedViews:
         if not self._is_quick or images.shape[2:0:-1] != self._transform.size:
             images = np.stack(list(map(self._as_driving_sees, images, rows)))
         steering = poses.steering(self._car, paths.aim_right_m[rows], paths.aim_ahead_m[rows])
-        road = poses.road_ahead(paths.line[rows], paths.bends_per_m[rows]).values
+        road = poses.road_ahead(self._line[rows], paths.bends_per_m[rows]).values
         if not self._settings.mark_corridor:
             return Batch(images, steering, rows, road_ahead=road)
         curves = paths.curve[rows], paths.curve_fits[rows]

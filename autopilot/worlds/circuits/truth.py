@@ -8,6 +8,7 @@ import numpy as np
 
 from autopilot.driving.pilot import Command
 from autopilot.driving.speed_control import steady_throttle
+from autopilot.driving.speed_plan import speed_to_slow_from
 from autopilot.preprocessing.arrays import Floats
 from autopilot.preprocessing.geometry.car import SIMULATOR_CAR
 from autopilot.preprocessing.geometry.road_ahead import ENDS_M, SPAN_M, RoadAhead
@@ -16,7 +17,7 @@ from autopilot.worlds.circuits.road import STEP_M, Road
 from autopilot.worlds.circuits.vehicle import DRAG_PER_S, GRAVITY_MPS2, Pose
 
 ROAD_AHEAD_M = np.arange(5, 41, 5.0)  # The first is the point that the expert steers for.
-_SIDEWAYS_MPS2, _LIFT_MPS2, _BRAKING_MPS2 = 10.0, 0.8 * GRAVITY_MPS2, 3.0
+_SIDEWAYS_MPS2, _LIFT_MPS2 = 10.0, 0.8 * GRAVITY_MPS2
 _PLANNED_M = np.arange(0, 35, STEP_M)  # Enough to stop in, from the top speed.
 
 
@@ -45,14 +46,11 @@ class Oracle:
 
     def __init__(self, road: Road, cruise_mps: float) -> None:
         self._road = road
-        demand_per_m = np.maximum(
+        demand_s2_per_m2 = np.maximum(
             np.abs(road.curvature_per_m) / _SIDEWAYS_MPS2, road.crest_per_m / _LIFT_MPS2
         )
-        limit_squared = 1 / np.maximum(demand_per_m, 1 / cruise_mps**2)
-        ahead = road.rows(road.along_m[:, None] + _PLANNED_M)
-        self._speeds_mps = np.sqrt(
-            (limit_squared[ahead] + 2 * _BRAKING_MPS2 * _PLANNED_M).min(axis=1)
-        )
+        ahead = demand_s2_per_m2[road.rows(road.along_m[:, None] + _PLANNED_M)]
+        self._speeds_mps = speed_to_slow_from(ahead, _PLANNED_M).clip(max=cruise_mps)
 
     def truth(self, pose: Pose, place: Place, speed_mps: float) -> Truth:
         road = self._road

@@ -54,6 +54,9 @@ class Line:
     dashes: int = 0  # In 16 m. 0 is an unbroken line.
 
 
+Marking = tuple[Line, ...]
+
+
 @dataclass(frozen=True)
 class Kerb:
     surface: Surface
@@ -73,7 +76,7 @@ class Plants:
 @dataclass(frozen=True)
 class Look:
     asphalt: Surface
-    lines: tuple[Line, ...]
+    lines: Marking
     grass: Surface
     dry_grass: Rgb
     dirt: Rgb
@@ -89,6 +92,4 @@ class Look:
     walls: Rgb = (4, 4, 5)
     water: Rgb = (140, 165, 185)
     posts: tuple[Rgb, Rgb] = ((175, 180, 188), (200, 85, 90))
-    later_lines: tuple[
-        tuple[Line, ...], ...
-    ] = ()  # These and `lines` each mark a share of the lap.
+    later_lines: tuple[Marking, ...] = ()  # These and `lines` each mark a share of the lap.
