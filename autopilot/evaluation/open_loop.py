@@ -68,7 +68,7 @@ def road_iou(policy: Policy, transform: Transform, recordings: Sequence[Recordin
     """How well the road head's marks overlap the driven corridor, on unchanged frames."""
     both = either = 0
     for recording in recordings:
-        paths, camera = PathsAhead.of(recording), recording.camera
+        paths, camera = PathsAhead.of(recording), recording.camera.nose_up()
         ground = Poses.unmoved().ground(camera, camera.rays(transform.rows, transform.size))
         for row in np.flatnonzero(paths.curve_fits & paths.known).tolist():
             curves = paths.curve[[row]], paths.curve_fits[[row]]

@@ -142,7 +142,7 @@ class Training:
         compiled = tf.function(descend, autograph=False)
 
         def step(batch: Batch) -> float:
-            labels = batch.steering, batch.corridor, batch.road_ahead, len(batch.rows)
+            labels = batch.steering, batch.corridor, batch.road_ahead, batch.twins
             try:
                 return float(compiled(one_or_all(list(batch.inputs)), *labels))
             except (tf.errors.OpError, LookupError, RuntimeError, TypeError, ValueError) as error:

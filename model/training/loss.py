@@ -12,11 +12,11 @@ _ROAD_WEIGHT, _ROAD_AHEAD_WEIGHT = 0.1, 0.06
 _ROAD_AHEAD_DELTA = 0.5
 # Where the car is counts double: a lane is kept by it.
 _TOLERATED = SPREAD * np.where(OF_THE_CAR, 0.5, 1).astype(np.float32)
-_DRIVERS_SHARE = 0.8  # Of a mistake that both views of a row make.
+_FORGIVEN = 0.8 * OF_THE_CAR.astype(np.float32)  # Of a mistake that both views of a row make.
 
 
 def steering_error_and_loss(
-    recipe: Recipe, outputs: Any, steering: Any, corridor: Any, road_ahead: Any, recorded: int
+    recipe: Recipe, outputs: Any, steering: Any, corridor: Any, road_ahead: Any, twins: Any
 ) -> tuple[Any, Any]:
     """The mean squared error to report, and the whole loss to descend."""
     steered, *others = (tf.cast(each, tf.float32) for each in tf.nest.flatten(outputs))
@@ -29,19 +29,17 @@ def steering_error_and_loss(
         wanted, marked = tf.math.multiply_no_nan(corridor, known), others[0][: corridor.shape[0]]
         loss += _ROAD_WEIGHT * tf.reduce_mean(known * keras.ops.binary_crossentropy(wanted, marked))
     if recipe.looks_ahead:
-        mistakes = _road_ahead_mistakes(others[-1], road_ahead, recorded)
+        mistakes = _road_ahead_mistakes(others[-1], road_ahead, twins)
         loss += _ROAD_AHEAD_WEIGHT * _huber(mistakes, _ROAD_AHEAD_DELTA)
     return error, loss
 
 
-def _road_ahead_mistakes(predicted: Any, wanted: Any, recorded: int) -> Any:
+def _road_ahead_mistakes(predicted: Any, wanted: Any, twins: Any) -> Any:
     """No log says where on the road the driver was, but two views of one row differ by a known
     move. So what is wrong in both of them is mostly forgiven."""
     mistakes = tf.where(tf.math.is_finite(wanted), predicted - wanted, 0) / _TOLERATED
-    views = np.arange(wanted.shape[0])
-    is_twin = views < recorded // 2 * 2
-    forgiven = (_DRIVERS_SHARE * np.outer(is_twin, OF_THE_CAR)).astype(np.float32)
-    return mistakes - forgiven * tf.gather(mistakes, views ^ is_twin)
+    has_twin = tf.cast(tf.not_equal(twins, np.arange(wanted.shape[0])), tf.float32)[:, None]
+    return mistakes - has_twin * _FORGIVEN * tf.gather(mistakes, twins)
 
 
 def _huber(errors: Any, delta: float) -> Any:

@@ -1,12 +1,16 @@
 """A pinhole camera on the car, and its two parallel side cameras."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
 
 import numpy as np
 
 from autopilot.preprocessing.arrays import Floats
+
+# Real frames look as if the car's nose were this far up, on the lake and the jungle alike.
+STANCE_RAD = math.radians(1.5)
 
 
 class Side(IntEnum):
@@ -43,6 +47,13 @@ class Camera:
             [[self.focal_px, 0, (width - 1) / 2], [0, -self.focal_px, (height - 1) / 2], [0, 0, 1]]
         )
         return np.asarray(image_from_camera @ car_from_camera.T)
+
+    def nose_up(self) -> "Camera":
+        """As it stands over the road. Without this, a warp moves the far ground too far."""
+        x, y, z, w = self.quaternion_xyzw
+        cos, sin = math.cos(STANCE_RAD / 2), math.sin(STANCE_RAD / 2)
+        turned = cos * x - sin * w, cos * y + sin * z, cos * z - sin * y, cos * w + sin * x
+        return replace(self, quaternion_xyzw=turned)
 
     def rays(
         self, rows: tuple[int, int] | None = None, size: tuple[int, int] | None = None

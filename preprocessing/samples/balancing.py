@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from autopilot.preprocessing.arrays import Flags, Floats
+from autopilot.preprocessing.arrays import Flags, Floats, Indices
 
 _BINS = 20
 # Without a cap, the handful of rows at full lock would be drawn hundreds of times each.
@@ -16,3 +16,8 @@ def balanced_chances(steering: Floats, strength: float, usable: Flags | None = N
     counts, weights = np.bincount(bins), np.zeros(len(steering))
     weights[usable] = np.minimum((counts.max() / counts[bins]) ** strength, _LARGEST_BOOST)
     return np.asarray(weights / weights[usable].sum())
+
+
+def draw_rows(count: int, cumulative_chances: Floats, rng: np.random.Generator) -> Indices:
+    drawn = rng.random(count) * cumulative_chances[-1]
+    return np.asarray(np.searchsorted(cumulative_chances, drawn, side="right"))

@@ -16,6 +16,7 @@ class Batch:
     rows: Indices  # Of the recorded views, which come first, among all the recordings' rows.
     corridor: Floats | None = None  # Of the recorded views.
     road_ahead: Floats | None = None  # NaN where it is not known.
+    twins: Indices | None = None  # For each view, the other of the same row, or else itself.
     inputs: tuple[Floats, ...] = ()  # As the network takes them; a sampler adds them last.
 
 

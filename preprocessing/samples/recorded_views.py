@@ -9,7 +9,7 @@ import numpy as np
 from autopilot.preprocessing.arrays import Floats, Indices, Pixels
 from autopilot.preprocessing.recordings.recording import Recording
 from autopilot.preprocessing.samples.augmentation import Augmentation
-from autopilot.preprocessing.samples.balancing import balanced_chances
+from autopilot.preprocessing.samples.balancing import balanced_chances, draw_rows
 from autopilot.preprocessing.samples.batch import Batch, Order
 from autopilot.preprocessing.samples.rows import Rows
 from autopilot.preprocessing.transform import Transform
@@ -59,7 +59,8 @@ class RecordedViews:
     def _draw(self, size: int, rng: np.random.Generator) -> tuple[Indices, Indices]:
         """Rows and cameras. Without balancing, every frame has its turn before any has another."""
         if self._settings.balance:
-            return self.rows.draw(size, self._cumulative, rng)
+            rows = draw_rows(size, self._cumulative, rng)
+            return rows, self.rows.any_cameras(rows, rng)
         while len(self._waiting) < size:
             shuffled = rng.permutation(np.argwhere(self.rows.has_camera))
             self._waiting = np.concatenate([self._waiting, shuffled])

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from autopilot.preprocessing.arrays import Floats, Indices, Pixels
+from autopilot.preprocessing.arrays import Indices, Pixels
 from autopilot.preprocessing.errors import InputError
 from autopilot.preprocessing.geometry.camera import Side
 from autopilot.preprocessing.inputs import Readings
@@ -37,19 +37,9 @@ class Rows:
             lambda row: Recording.lidar_grid(*self._places[row]), capacity_bytes=200 * 2**20
         )
 
-    def draw(
-        self,
-        count: int,
-        cumulative_chances: Floats,
-        rng: np.random.Generator,
-        *,
-        twice: bool = False,
-    ) -> tuple[Indices, Indices]:
-        """Rows, and any of its cameras for each. `twice` draws each row two times running."""
-        drawn = rng.random(count).repeat(1 + twice)[:count] * cumulative_chances[-1]
-        rows = np.searchsorted(cumulative_chances, drawn, side="right")
+    def any_cameras(self, rows: Indices, rng: np.random.Generator) -> Indices:
         present = self.has_camera[rows]
-        return rows, (rng.random(present.shape) * present).argmax(axis=1)
+        return np.asarray((rng.random(present.shape) * present).argmax(axis=1))
 
     def frames(self, rows: Indices, sides: Indices) -> list[Pixels]:
         return [self._frames[key] for key in zip(rows.tolist(), sides.tolist(), strict=True)]

@@ -70,8 +70,9 @@ class Sampler:
 
 
 def _joined(recorded: Batch, generated: Batch) -> Batch:
-    names = "images", "steering", "road_ahead"
-    images, steering, road_ahead = (
+    generated = replace(generated, twins=len(recorded.images) + np.arange(len(generated.images)))
+    names = "images", "steering", "road_ahead", "twins"
+    images, steering, road_ahead, twins = (
         np.concatenate([getattr(recorded, name), getattr(generated, name)]) for name in names
     )
-    return replace(recorded, images=images, steering=steering, road_ahead=road_ahead)
+    return replace(recorded, images=images, steering=steering, road_ahead=road_ahead, twins=twins)

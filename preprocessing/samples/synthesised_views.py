@@ -13,7 +13,7 @@ from autopilot.preprocessing.geometry.lanes import LANES
 from autopilot.preprocessing.geometry.warp import source_maps
 from autopilot.preprocessing.recordings.recording import Recording
 from autopilot.preprocessing.samples.augmentation import Viewpoints
-from autopilot.preprocessing.samples.balancing import balanced_chances
+from autopilot.preprocessing.samples.balancing import balanced_chances, draw_rows
 from autopilot.preprocessing.samples.batch import Batch, Order
 from autopilot.preprocessing.samples.corridor import corridor
 from autopilot.preprocessing.samples.paths import PathsAhead
@@ -47,7 +47,7 @@ class SynthesisedViews:
         balance: float,
     ) -> None:
         self._transform, self._settings = transform, settings
-        self._camera, self._car = recordings[0].camera, recordings[0].manifest.car
+        self._camera, self._car = recordings[0].camera.nose_up(), recordings[0].manifest.car
         self._is_quick = _has_shortcut(transform, self._camera)
         self.rows = Rows(recordings, self._load, _POOL_BYTES, centre_only=not settings.side_cameras)
         each = [vars(PathsAhead.of(recording)) for recording in recordings]
@@ -72,12 +72,15 @@ class SynthesisedViews:
 
     def _batch(self, size: int, rng: np.random.Generator) -> Batch:
         """Views come in twos: one row, from two poses."""
-        paths, (rows, sides) = self._paths, self.rows.draw(size, self._cumulative, rng, twice=True)
+        paths, views = self._paths, np.arange(size)
+        twins, pairs = np.minimum(views ^ 1, size - 1), views // 2
+        rows = draw_rows(size, self._cumulative, rng)[pairs]
+        sides = self.rows.any_cameras(rows, rng)
         lens_right_m = np.array(self._camera.offsets_m)[sides]
         has_sides = self.rows.has_camera[rows].sum(axis=1) > 1
         # In a mirror, a driver who keeps right would keep left.
         may_mirror = self._settings.mirror & (self._line[rows] == 0)
-        is_mirrored = may_mirror & (rng.random(size) < 0.5).repeat(2)[:size]
+        is_mirrored = may_mirror & (rng.random(size) < 0.5)[pairs]
         poses = Poses.draw(lens_right_m, has_sides, is_mirrored, self._settings, rng)
         ground = poses.ground(self._camera, self._rays)
         images = self._look(ground, rows, sides)
@@ -86,10 +89,10 @@ class SynthesisedViews:
         steering = poses.steering(self._car, paths.aim_right_m[rows], paths.aim_ahead_m[rows])
         road = poses.road_ahead(self._line[rows], paths.bends_per_m[rows]).values
         if not self._settings.mark_corridor:
-            return Batch(images, steering, rows, road_ahead=road)
+            return Batch(images, steering, rows, road_ahead=road, twins=twins)
         curves = paths.curve[rows], paths.curve_fits[rows]
         marks = corridor(ground, self._rays.shape[2], *curves, self._transform)
-        return Batch(images, steering, rows, marks, road)
+        return Batch(images, steering, rows, marks, road, twins)
 
     def _load(self, recording: Recording, row: int, side: Side) -> Pixels:
         if self._is_quick:

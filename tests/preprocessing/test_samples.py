@@ -86,7 +86,8 @@ def test_streaks_do_not_tell_which_way_a_view_was_warped(lap):
 
 def test_recorded_views_come_in_twos_and_their_road_ahead_agrees_with_their_steering(lap):
     batch = first_batch(read_recording(lap), DEFAULT.augmentation, size=201)
-    assert np.array_equal(batch.rows[:-1:2], batch.rows[1::2])
+    assert np.array_equal(batch.rows[batch.twins], batch.rows)
+    assert (batch.twins != np.arange(201)).sum() == 200
     steering = RoadAhead(np.nan_to_num(batch.road_ahead)).steering("centre")
     is_known = np.isfinite(RoadAhead(batch.road_ahead).bends_per_m[:, 0])
     assert is_known.mean() > 0.3
@@ -150,6 +151,20 @@ def test_an_unmoved_view_is_what_driving_sees_with_any_settings(centre_only, col
         )
         view, seen = unmoved_view(centre_only, transform)
         assert np.abs(view - seen).mean() < 0.002 * seen.std(), transform
+
+
+def test_the_road_warped_from_a_side_camera_lies_where_the_centre_one_sees_it(lap, monkeypatch):
+    def mismatch():
+        batch = first_batch(recording, views)
+        seen = np.stack([DEFAULT.transform.shrink(recording.frame(row)) for row in batch.rows])
+        return np.abs(batch.images - seen.astype(float))[:, 8:20, 15:-15].mean()
+
+    still = Poses(*np.zeros((4, 64, 1), np.float32), mirror=np.ones((64, 1), np.float32))
+    monkeypatch.setattr(Poses, "draw", lambda *_: still)
+    recording, views = read_recording(lap), Augmentation(viewpoints=Viewpoints(smeared_share=0))
+    with_the_stance = mismatch()
+    monkeypatch.setattr("autopilot.preprocessing.geometry.camera.STANCE_RAD", 0.0)
+    assert with_the_stance < 0.9 * mismatch()
 
 
 @pytest.mark.parametrize("recipe", [DEFAULT, with_backbone(DEFAULT)])

@@ -10,7 +10,6 @@ from autopilot.model.policy import FunctionPolicy
 from autopilot.preprocessing.errors import InputError
 from autopilot.preprocessing.geometry.camera import SIMULATOR_CAMERA
 from autopilot.preprocessing.recordings.reader import read_recording
-from autopilot.worlds.circuits.rendering.renderer import STANCE_RAD
 from autopilot.worlds.replay import Replay
 from autopilot.worlds.views import View
 from autopilot.worlds.warped_views import WarpedViews
@@ -83,8 +82,7 @@ def test_affinity_tells_a_reader_of_warp_marks_from_an_honest_driver(lap, shippe
     recording = read_recording(lap, slice(60))
     assert warp_affinity(FunctionPolicy(by_the_smears), recording) > 0.7
     # The warp leaves out the car's stance, and that alone would count against any driver.
-    x, *others = recording.camera.quaternion_xyzw
-    as_drawn = replace(recording.camera, quaternion_xyzw=(x - STANCE_RAD / 2, *others))
+    as_drawn = recording.camera.nose_up()
     recording = replace(recording, manifest=replace(recording.manifest, camera=as_drawn))
     assert abs(warp_affinity(shipped.policy, recording)) < 0.25
 

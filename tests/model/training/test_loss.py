@@ -13,7 +13,9 @@ OUTPUTS = np.linspace(-1.5, 1.5, 61, dtype=np.float32)
 
 def best_output(labels, **settings):
     recipe, labels = replace(for_own_network(RECIPES["default"]), **settings), np.float32(labels)
-    losses = [steering_error_and_loss(recipe, each, labels, None, None, 0)[1] for each in OUTPUTS]
+    losses = [
+        steering_error_and_loss(recipe, each, labels, None, None, None)[1] for each in OUTPUTS
+    ]
     return OUTPUTS[np.argmin(losses)]
 
 
@@ -28,18 +30,19 @@ def test_one_view_that_misleads_hardly_moves_the_steering():
     assert best_output(labels, bend_gain=0, huber_delta=None) == pytest.approx(0.15)
 
 
-def road_loss(offsets_m, recorded):
+def road_loss(offsets_m, twins=(1, 0)):
     """For two views whose labels put the car 1 m apart, and say nothing else."""
     wanted, given = np.full((2, 15), np.nan, np.float32), np.ones((2, 15), np.float32)
     wanted[:, 0], given[:, 0] = (0, 1), offsets_m
     straight = np.zeros(2, np.float32)
     outputs = [straight, given]
-    _, loss = steering_error_and_loss(RECIPES["default"], outputs, straight, None, wanted, recorded)
+    labels = straight, None, wanted, np.array(twins, np.int64)
+    _, loss = steering_error_and_loss(RECIPES["default"], outputs, *labels)
     return float(loss)
 
 
 def test_a_driver_who_was_off_centre_hardly_counts_against_the_road_ahead():
-    assert road_loss((0, 1), recorded=2) == pytest.approx(0, abs=1e-7)
+    assert road_loss((0, 1)) == pytest.approx(0, abs=1e-7)
     both_moved, blind_to_the_move = (0.5, 1.5), (0.5, 0.5)
-    assert road_loss(both_moved, recorded=2) < road_loss(blind_to_the_move, recorded=2) / 10
-    assert road_loss(both_moved, recorded=0) == road_loss(blind_to_the_move, recorded=0)
+    assert road_loss(both_moved) < road_loss(blind_to_the_move) / 10
+    assert road_loss(both_moved, twins=(0, 1)) == road_loss(blind_to_the_move, twins=(0, 1))

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from autopilot.preprocessing.arrays import Flags, Floats, Indices, Pixels
-from autopilot.preprocessing.geometry.camera import SIMULATOR_CAMERA, Side
+from autopilot.preprocessing.geometry.camera import SIMULATOR_CAMERA, STANCE_RAD, Side
 from autopilot.worlds.circuits.rendering.bonnet import paint_bonnet
 from autopilot.worlds.circuits.rendering.packing import pack
 from autopilot.worlds.circuits.rendering.rasteriser import rasterise
@@ -19,8 +19,6 @@ from autopilot.worlds.circuits.scenery.mesh import Mesh
 from autopilot.worlds.circuits.vehicle import Pose
 from autopilot.worlds.views import BONNET_NEARNESS
 
-# Real frames match ours best with the car's nose this far up, on the lake and the jungle alike.
-STANCE_RAD = math.radians(1.5)
 _SHADOW_MAP_PX = 2048
 _SHADOW_MARGIN_M = 30.0
 _SUN_DISTANCE_M = 20_000.0  # It is drawn as a camera is, from so far that its rays are parallel.
