@@ -50,7 +50,7 @@ PARTS: dict[str, Change] = {
     "smear": _off(synthesised={"smeared_share": 0.0}),
     "colour": _off(effects=("recolour", "brightness")),
     "shadows": _off(effects=("patchy-shade", "side-shadow")),
-    "lens": _off(effects=("defocus", "occlusion", "grain")),
+    "lens": _off(effects=("rare-occlusion", "occlusion", "defocus", "grain")),
     "gain": lambda each: replace(each, bend_gain=0.0),
     "all": lambda each: replace(each, augmentation=Augmentation(), bend_gain=0.0),
 }

@@ -80,12 +80,16 @@ _NORMALIZED = replace(
     _BASELINE, transform=Transform(rows=(56, 150), size=(200, 66), scaling="standardise"), epochs=20
 )
 _DEFAULT = Recipe(
-    Architecture(((16, 4, 2), (32, 3, 2), (48, 3, 2), (64, 3, 2)), dense=(128, 64), padding="same"),
+    Architecture(
+        ((12, 4, 2), (24, 3, 2), (32, 3, 2), (32, 3, 1), (32, 3, 1), (64, 3, 2)),
+        dense=(128, 64),
+        padding="same",
+    ),
     Transform(rows=(38, 134), size=(80, 32), scaling="log"),
     Augmentation(
         circuits=Circuits(),
         viewpoints=Viewpoints(),
-        effects=("recolour", "patchy-shade", "defocus", "occlusion", "grain"),
+        effects=("recolour", "patchy-shade", "rare-occlusion"),
     ),
     epochs=5,
     steps_per_epoch=600,
@@ -97,13 +101,17 @@ _DEFAULT = Recipe(
     closed_loop=True,
     anneal=True,
 )
-# The shipped model's. It hedges less, and so needs less gain.
+# The shipped model's. It has the time to learn a dirty lens, and it hedges less.
 _LARGE = replace(
     _DEFAULT,
     architecture=Architecture(
         ((24, 4, 2), (48, 3, 2), (64, 3, 2), (64, 3, 1), (96, 3, 2)), (160, 96), padding="same"
     ),
-    augmentation=replace(_DEFAULT.augmentation, circuits=Circuits(share=0.875)),
+    augmentation=replace(
+        _DEFAULT.augmentation,
+        circuits=Circuits(share=0.875),
+        effects=("recolour", "patchy-shade", "defocus", "occlusion", "grain"),
+    ),
     epochs=16,
     steps_per_epoch=2000,
     batch_size=128,

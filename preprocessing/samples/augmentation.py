@@ -7,9 +7,9 @@ from dataclasses import dataclass
 class Viewpoints:
     """Views from other poses, labelled by the driver's path. The first five are deviations."""
 
-    # They are small, or a network would steer by the marks that warping leaves.
-    offset_m: float = 0.25
-    one_camera_offset_m: float = 0.6  # With no side camera, nothing else shows the way back.
+    # Only a sideways warp bends what stands up, and a network would steer by those marks.
+    offset_m: float = 0.0
+    one_camera_offset_m: float = 0.3  # With no side camera, nothing else shows the way back.
     yaw_rad: float = 0.04
     pitch_rad: float = 0.03
     roll_rad: float = 0.03

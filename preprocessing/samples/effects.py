@@ -141,6 +141,7 @@ EFFECTS: dict[str, Effect] = {
     "side-shadow": side_shadow,
     "recolour": recolour,
     "patchy-shade": on_some(0.3, patchy_shade),
+    "rare-occlusion": on_some(0.25, occlusion),
     "occlusion": on_some(0.45, occlusion),
     "defocus": on_some(0.1, defocus),
     "grain": on_some(0.15, grain),

@@ -14,7 +14,7 @@ from autopilot.preprocessing.geometry.camera import Camera, Side
 from autopilot.preprocessing.geometry.warp import Warp, source_maps
 from autopilot.preprocessing.transform import Transform
 
-_OFFSETS_M, _YAWS_RAD = np.linspace(-1.8, 1.8, 7), 0.5 * np.linspace(-1, 1, 15) ** 3
+_OFFSETS_M, _YAWS_RAD = np.linspace(-1.8, 1.8, 7), np.linspace(-0.5, 0.5, 15)
 
 
 class Smear:
