@@ -46,7 +46,7 @@ def _plan(rng: np.random.Generator) -> Plan:
         start_m, gap_m = rng.uniform(0, plan.length_m - 130), max(rng.normal(0.1, 0.8), 0)
         return start_m, start_m + rng.uniform(60, 130), int(rng.choice((-1, 1))), gap_m
 
-    side_roads = tuple(side_road() for _ in range(rng.integers(3)))
+    side_roads = tuple(side_road() for _ in range(rng.integers(1, 3)))
 
     def hemmed_in(side: Roadside, sign: int) -> Roadside:
         """Walls close to the road throw the long shadows that look like its edge."""

@@ -6,6 +6,7 @@ import pytest
 from autopilot.preprocessing.geometry.camera import SIMULATOR_CAMERA
 from autopilot.worlds.circuits.circuit import open_circuit
 from autopilot.worlds.circuits.placing import Place, pose_at
+from autopilot.worlds.circuits.scenery.looks import Kerb, Surface
 from autopilot.worlds.circuits.scenery.terrain import build_terrain
 
 ROAD = np.s_[105:130, 120:200]
@@ -70,6 +71,20 @@ def test_the_land_never_shows_through_the_road(name):
     for share in np.linspace(-1, 1, 17):
         surface_m = road.beside(share * road.half_width_m)
         assert (terrain.sample(terrain.points_m[..., 1], surface_m) < surface_m[:, 1]).all()
+
+
+@pytest.mark.parametrize(("gap_m", "has_kerb"), [(0.0, False), (1.0, True)])
+def test_only_paint_parts_two_roads_that_touch(gap_m, has_kerb):
+    plain = open_circuit(0, "desert", shadows=False)
+    circuit = replace(
+        plain,
+        plan=replace(plain.plan, side_roads=((0, 90, 1, gap_m),)),
+        look=replace(plain.look, kerb=Kerb(Surface((0, 0, 255), 0, 0), width_m=1, rise_m=0.3)),
+    )
+    frame = circuit.renderer.render(pose_at(circuit.road, Place(30)))[0][70:130].astype(int)
+    is_kerb = frame[..., 2] > frame[..., 0] + 80
+    assert is_kerb[:, :160].any()
+    assert is_kerb[:, 160:].any() == has_kerb
 
 
 def test_a_side_road_is_seen_on_its_own_side_and_leaves_the_road_as_it_was():

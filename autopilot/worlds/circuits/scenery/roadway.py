@@ -11,7 +11,7 @@ from autopilot.worlds.circuits.road import Road
 from autopilot.worlds.circuits.scenery import textures
 from autopilot.worlds.circuits.scenery.looks import Look
 from autopilot.worlds.circuits.scenery.mesh import Mesh, sheet
-from autopilot.worlds.circuits.scenery.side_roads import ACROSS, side_roads
+from autopilot.worlds.circuits.scenery.side_roads import ACROSS, side_roads, touching
 from autopilot.worlds.circuits.scenery.terrain import Terrain, ground_uv
 
 _ROWS_IN_A_SEGMENT = 2
@@ -98,12 +98,13 @@ def build_roadway(
             )
             yield replace(strip, sheen=look.asphalt.sheen)
             yield half.strip(half.edging(_WALL), textures.plain(look.walls), 1, is_cobbled)
+        is_edged = is_marked & ~within(touching(plan, half.side), half.along_m)
         if look.kerb:
             top = look.kerb.width_m, look.kerb.rise_m
             slabs = textures.kerb(look.kerb.surface, rng)
             for face in ((0, 0), top), (top, (top[0] + 0.2, -0.3)):
-                yield half.strip(half.edging(face), slabs, textures.KERB_REPEAT_M, is_marked)
+                yield half.strip(half.edging(face), slabs, textures.KERB_REPEAT_M, is_edged)
         if look.stripes:
-            where = within(plan.stripes, half.along_m) & is_marked
+            where = within(plan.stripes, half.along_m) & is_edged
             stripes = textures.stripes(look.stripes)
             yield half.strip(half.edging(_STRIPES), stripes, textures.KERB_REPEAT_M, where)

@@ -6,17 +6,27 @@ from typing import NamedTuple
 import numpy as np
 
 from autopilot.preprocessing.arrays import Flags, Floats
-from autopilot.worlds.circuits.plan import Plan
+from autopilot.worlds.circuits.plan import Plan, Spans
 from autopilot.worlds.circuits.road import STEP_M, Road
 
 ACROSS = np.linspace(0, 1, 7)
 _PARTING_M = 12.0  # How far off it has veered at each end.
+_NARROWEST_VERGE_M = 0.5
 
 
 class SideRoad(NamedTuple):
     grid_m: Floats  # Rows along it x ACROSS x 3.
     along_m: Floats
     is_laid: Flags  # False for rows that would fold inside a bend, or cover the circuit.
+
+
+def touching(plan: Plan, side: int) -> Spans:
+    """Where no kerb parts the circuit from another road on that side, but only paint and posts."""
+    return [
+        [start_m, end_m]
+        for start_m, end_m, its_side, gap_m in plan.side_roads
+        if its_side == side and gap_m < _NARROWEST_VERGE_M
+    ]
 
 
 def side_roads(plan: Plan, road: Road) -> Iterator[SideRoad]:
