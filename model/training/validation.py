@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 _DEPARTURE_COST_M = 0.05
-_NOISE_OF_A_DRIVE = 0.25
+_NOISE_OF_A_DRIVE, _LEAST_NOISE_M = 0.25, 0.04
 
 
 class Validation(NamedTuple):
@@ -20,4 +20,6 @@ class Validation(NamedTuple):
 
     def rivals(self, least_cost: float) -> bool:
         """One drive is a noisy test, so a later, better annealed epoch must clearly lose."""
-        return self.cost <= least_cost * (1 if self.offset_m is None else 1 + _NOISE_OF_A_DRIVE)
+        if self.offset_m is None:
+            return self.cost <= least_cost
+        return self.cost <= least_cost + max(_NOISE_OF_A_DRIVE * least_cost, _LEAST_NOISE_M)

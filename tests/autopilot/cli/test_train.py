@@ -70,7 +70,12 @@ def test_one_seed_gives_one_model(lap, name):
 
 
 @pytest.mark.parametrize(
-    "drives", [[(0, 0.4), (0, 0.42), (0, 0.6)], [(0, 0.6), (0, 0.4), (5, 0.4)]]
+    "drives",
+    [
+        [(0, 0.4), (0, 0.42), (0, 0.6)],
+        [(0, 0.6), (0, 0.4), (5, 0.4)],
+        [(0, 0.06), (0, 0.09), (1, 0.06)],
+    ],
 )
 def test_a_later_checkpoint_is_kept_unless_it_clearly_drives_worse(lap, drives):
     recording, drives, steering = read_recording(lap), iter(drives), []
