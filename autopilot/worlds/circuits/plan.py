@@ -3,6 +3,7 @@
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,6 +25,12 @@ class Roadside:
     barriers: Spans
 
 
+class SideRoad(NamedTuple):
+    span_m: list[float]
+    side: int  # -1 is left.
+    gap_m: float  # Between the two edges.
+
+
 @dataclass(frozen=True)
 class Plan:
     headings_deg: Knots  # By the compass. The road turns evenly from one to the next.
@@ -40,8 +47,7 @@ class Plan:
     water_m: float  # Its level.
     banking: float = 0.0  # The road's sideways slope in a tight bend.
     start_right_m: float = 0.0
-    # From, to, the side (-1 is left), and the gap between the two edges.
-    side_roads: tuple[tuple[float, float, int, float], ...] = ()
+    side_roads: tuple[SideRoad, ...] = ()
 
     @property
     def length_m(self) -> float:

@@ -50,7 +50,7 @@ class Survey:
         hardness = np.abs(road.curvature_per_m) + 2 * road.crest_per_m.clip(0)
         hardness += _PLAIN_ROAD_PER_M + _SHADOW_EDGE_PER_M * is_partly_shaded
         in_plan_m = road.along_m if road is self._circuit.road else road.along_m[::-1]
-        beside_others = [[start_m, end_m] for start_m, end_m, *_ in self._circuit.plan.side_roads]
+        beside_others = [each.span_m for each in self._circuit.plan.side_roads]
         hardness += _SIDE_ROAD_PER_M * within(beside_others, in_plan_m)
         shares = hardness[road.rows(road.along_m + before_m)].cumsum()
         drawn = (np.arange(count) + self._rng.random(count)) / count * shares[-1]

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from autopilot.worlds.circuits.circuit import LARGEST_SEED, Circuit
-from autopilot.worlds.circuits.plan import Plan, Roadside, Spans
+from autopilot.worlds.circuits.plan import Plan, Roadside, SideRoad, Spans
 from autopilot.worlds.circuits.random_plan import Limits, plan_within
 from autopilot.worlds.circuits.scenery.looks import Kerb, Line, Look, Rgb, Sun
 from autopilot.worlds.circuits.scenery.random_look import random_look
@@ -42,16 +42,16 @@ def _plan(rng: np.random.Generator) -> Plan:
         starts_m = rng.uniform(0, plan.length_m, rng.integers(3))
         return [[start_m, start_m + rng.uniform(30, 100)] for start_m in starts_m]
 
-    def side_road() -> tuple[float, float, int, float]:
+    def side_road() -> SideRoad:
         start_m, gap_m = rng.uniform(0, plan.length_m - 130), max(rng.normal(0.1, 0.8), 0)
-        return start_m, start_m + rng.uniform(60, 130), int(rng.choice((-1, 1))), gap_m
+        return SideRoad([start_m, start_m + rng.uniform(60, 130)], int(rng.choice((-1, 1))), gap_m)
 
     side_roads = tuple(side_road() for _ in range(rng.integers(1, 3)))
 
     def hemmed_in(side: Roadside, sign: int) -> Roadside:
         """Walls close to the road throw the long shadows that look like its edge."""
         rise_m = max(rng.uniform(-3, 8), 0)
-        fenced = [[a, b] for a, b, at, _ in side_roads if at == sign and rng.random() < 0.7]
+        fenced = [each.span_m for each in side_roads if each.side == sign and rng.random() < 0.7]
         return replace(
             side,
             near_ground_m=[[at, up + rise_m * (up > -2)] for at, up in side.near_ground_m],

@@ -6,6 +6,7 @@ import pytest
 from autopilot.preprocessing.geometry.camera import SIMULATOR_CAMERA
 from autopilot.worlds.circuits.circuit import open_circuit
 from autopilot.worlds.circuits.placing import Place, pose_at
+from autopilot.worlds.circuits.plan import SideRoad
 from autopilot.worlds.circuits.scenery.looks import Kerb, Surface
 from autopilot.worlds.circuits.scenery.terrain import build_terrain
 
@@ -78,7 +79,7 @@ def test_only_paint_parts_two_roads_that_touch(gap_m, has_kerb):
     plain = open_circuit(0, "desert", shadows=False)
     circuit = replace(
         plain,
-        plan=replace(plain.plan, side_roads=((0, 90, 1, gap_m),)),
+        plan=replace(plain.plan, side_roads=(SideRoad([0, 90], 1, gap_m),)),
         look=replace(plain.look, kerb=Kerb(Surface((0, 0, 255), 0, 0), width_m=1, rise_m=0.3)),
     )
     frame = circuit.renderer.render(pose_at(circuit.road, Place(30)))[0][70:130].astype(int)
@@ -89,7 +90,7 @@ def test_only_paint_parts_two_roads_that_touch(gap_m, has_kerb):
 
 def test_a_side_road_is_seen_on_its_own_side_and_leaves_the_road_as_it_was():
     plain = open_circuit(0, "desert", shadows=False)
-    twinned = replace(plain, plan=replace(plain.plan, side_roads=((0, 60, 1, 0.0),)))
+    twinned = replace(plain, plan=replace(plain.plan, side_roads=(SideRoad([0, 60], 1, 0.0),)))
     pose = pose_at(plain.road, Place(20, 4.0))
     before, after = (each.renderer.render(pose)[0].astype(int) for each in (plain, twinned))
     changes = np.abs(after - before)[85:110].mean(axis=(0, 2))

@@ -14,7 +14,7 @@ _PARTING_M = 12.0  # How far off it has veered at each end.
 _NARROWEST_VERGE_M = 0.5
 
 
-class SideRoad(NamedTuple):
+class Paving(NamedTuple):
     grid_m: Floats  # Rows along it x ACROSS x 3.
     along_m: Floats
     is_laid: Flags  # False for rows that would fold inside a bend, or cover the circuit.
@@ -22,15 +22,12 @@ class SideRoad(NamedTuple):
 
 def touching(plan: Plan, side: int) -> Spans:
     """Where no kerb parts the circuit from another road on that side, but only paint and posts."""
-    return [
-        [start_m, end_m]
-        for start_m, end_m, its_side, gap_m in plan.side_roads
-        if its_side == side and gap_m < _NARROWEST_VERGE_M
-    ]
+    on_that_side = (each for each in plan.side_roads if each.side == side)
+    return [each.span_m for each in on_that_side if each.gap_m < _NARROWEST_VERGE_M]
 
 
-def side_roads(plan: Plan, road: Road) -> Iterator[SideRoad]:
-    for start_m, end_m, side, gap_m in plan.side_roads:
+def side_roads(plan: Plan, road: Road) -> Iterator[Paving]:
+    for (start_m, end_m), side, gap_m in plan.side_roads:
         along_m = np.arange(start_m, end_m, 2 * STEP_M)
         rows, gaps_m = (
             road.rows(along_m),
@@ -41,4 +38,4 @@ def side_roads(plan: Plan, road: Road) -> Iterator[SideRoad]:
         grid_m = road.middle_m[rows, None] + side * out_m[..., None] * rightward
         away_m = grid_m[:, -1, None, ::2] - road.middle_m[::4, ::2]
         is_laid = np.linalg.norm(away_m, axis=-1).min(axis=1) > 0.8 * out_m[:, -1]
-        yield SideRoad(grid_m[:, :: int(side)], along_m, is_laid)
+        yield Paving(grid_m[:, :: int(side)], along_m, is_laid)
