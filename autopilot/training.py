@@ -84,7 +84,7 @@ def train(
         optimiser: "muon" (the default) or "adam".
         without: Parts of the recipe to turn off: "circuits" (which leaves the recordings alone),
             "mistakes", "balancing", "side-cameras", "flip", "viewpoints", "smear", "colour",
-            "shadows", "lens", "gain", or "all".
+            "shadows", "lens", "gain", "steadiness", or "all".
         recipe: "default", "large" (the shipped model's, which takes many times as long), or a
             published one: "nvidia", "baseline", "normalized", "side-cameras".
         start: A model, or its path, to fine-tune a copy of.
@@ -181,7 +181,8 @@ def _plan(
 
 def _what_it_learns_from(recipe: Recipe) -> str:
     if recipe.augmentation.viewpoints:
-        return "synthesised viewpoints, labelled by the driver's path, as our own models are"
+        circuits = ", and on generated circuits" if recipe.augmentation.circuits else ""
+        return f"synthesised viewpoints, labelled by the driver's path{circuits}"
     return "the recorded frames and steering"
 
 

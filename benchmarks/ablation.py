@@ -1,8 +1,9 @@
 """Trains the default recipe with each part left out, and scores it on roads that are no test.
 
-Usage: python -m benchmarks.ablation FOLDER TRACK LAKE2 JUNGLE [SEED...]
+Usage: python -m benchmarks.ablation FOLDER TRACK LAKE2 JUNGLE [RUN...]
 
-Models are kept in FOLDER and used again, since the whole table takes over an hour.
+A run is a variant and a seed, such as adam-2. The default is every variant, with three seeds.
+Models are kept in FOLDER and used again, since the whole table takes hours.
 """
 
 import sys
@@ -24,25 +25,26 @@ _WEATHER = "rain:3+dirt:2"
 _ROWS = (0, 2000)
 
 
-def main(folder: str, track: str, lake2: str, jungle: str, *seeds: str) -> None:
+def main(folder: str, track: str, lake2: str, jungle: str, *runs: str) -> None:
     recordings = [autopilot.read(each, _ROWS) for each in (lake2, jungle)]
-    print("variant, seed, 3D departures, 3D mean offset m, in weather, jungle replay, affinity")
-    for seed in seeds or "012":
-        for name, options in _VARIANTS.items():
-            if not (model := Path(folder, f"{name}-{seed}.h5").resolve()).exists():
-                common = "--tracks", Path(track).resolve(), "--seed", seed, "--no-lap", "-o", model
-                run_command("train", *common, *options, cwd=Path(folder))
-            laps = autopilot.lap(model, _CIRCUITS, speed_mph=30)
-            in_weather = autopilot.lap(model, _CIRCUITS[:2], speed_mph=30, perturb=_WEATHER)
-            on_lake, on_jungle = autopilot.evaluate(model, recordings)
-            figures = (
-                sum(each.departures for each in laps),
-                f"{np.mean([each.mean_offset_m for each in laps]):.2f}",
-                sum(each.departures for each in in_weather),
-                on_jungle.departures,
-                on_lake.warp_affinity and f"{on_lake.warp_affinity:.2f}",
-            )
-            print(name, seed, *figures, sep=", ", flush=True)
+    print("run, 3D departures, 3D mean offset m, in weather, jungle replay, affinity, wobble")
+    for run in runs or (f"{name}-{seed}" for name in _VARIANTS for seed in range(3)):
+        name, seed = run.rsplit("-", 1)
+        if not (model := Path(folder, f"{run}.h5").resolve()).exists():
+            common = "--tracks", Path(track).resolve(), "--seed", seed, "--no-lap", "-o", model
+            run_command("train", *common, *_VARIANTS[name], cwd=model.parent)
+        laps = autopilot.lap(model, _CIRCUITS, speed_mph=30)
+        in_weather = autopilot.lap(model, _CIRCUITS[:2], speed_mph=30, perturb=_WEATHER)
+        on_lake, on_jungle = autopilot.evaluate(model, recordings)
+        figures = (
+            sum(each.departures for each in laps),
+            f"{np.mean([each.mean_offset_m for each in laps]):.2f}",
+            sum(each.departures for each in in_weather),
+            on_jungle.departures,
+            on_lake.warp_affinity and f"{on_lake.warp_affinity:.2f}",
+            f"{on_lake.wobble:.3f}",
+        )
+        print(run, *figures, sep=", ", flush=True)
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ from autopilot.preprocessing.samples.augmentation import Augmentation
 Change = Callable[[Recipe], Recipe]
 
 
-def _off(
+def changing(
     recorded: dict[str, Any] | None = None,
     synthesised: dict[str, Any] | None = None,
     generated: dict[str, Any] | None = None,
@@ -35,24 +35,25 @@ def _off(
 def without_circuits(recipe: Recipe) -> Recipe:
     """The recording alone must then teach bends and recovery, so it is made to show more."""
     further = {"offset_m": 0.6, "one_camera_offset_m": 0.9, "yaw_rad": 0.1}
-    alone = _off({"circuits": None, "balance": 0.4}, further)
+    alone = changing({"circuits": None, "balance": 0.4}, further)
     return alone(recipe) if recipe.augmentation.circuits else recipe
 
 
 _STILL = dict.fromkeys(("offset_m", "one_camera_offset_m", "yaw_rad", "pitch_rad", "roll_rad"), 0.0)
 PARTS: dict[str, Change] = {
     "circuits": without_circuits,
-    "mistakes": _off(generated={"from_mistakes": False}),
-    "balancing": _off({"balance": 0.0}),
-    "side-cameras": _off({"side_correction": None}, {"side_cameras": False}),
-    "flip": _off({"flip": False}, {"mirror": False}),
-    "viewpoints": _off({"shift_px": (0, 0)}, _STILL),
-    "smear": _off(synthesised={"smeared_share": 0.0}),
-    "colour": _off(effects=("recolour", "brightness")),
-    "shadows": _off(effects=("patchy-shade", "side-shadow")),
-    "lens": _off(effects=("rare-occlusion", "occlusion", "defocus", "grain")),
+    "mistakes": changing(generated={"from_mistakes": False}),
+    "balancing": changing({"balance": 0.0}),
+    "side-cameras": changing({"side_correction": None}, {"side_cameras": False}),
+    "flip": changing({"flip": False}, {"mirror": False}),
+    "viewpoints": changing({"shift_px": (0, 0)}, _STILL),
+    "smear": changing(synthesised={"smeared_share": 0.0}),
+    "colour": changing(effects=("recolour", "brightness")),
+    "shadows": changing(effects=("patchy-shade", "side-shadow")),
+    "lens": changing(effects=("rare-occlusion", "occlusion", "defocus", "grain")),
     "gain": lambda each: replace(each, bend_gain=0.0),
-    "all": lambda each: replace(each, augmentation=Augmentation(), bend_gain=0.0),
+    "steadiness": lambda each: replace(each, steadiness=0.0),
+    "all": lambda each: replace(each, augmentation=Augmentation(), bend_gain=0.0, steadiness=0.0),
 }
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from autopilot.model.ablation import without_circuits
+from autopilot.model.ablation import changing, without_circuits
 from autopilot.model.files.card import Card
 from autopilot.model.policy import ROAD, ROAD_AHEAD
 from autopilot.model.recipes import RECIPES, Architecture, Recipe
@@ -93,11 +93,7 @@ def for_fine_tuning(card: Card, further_outputs: Sequence[str]) -> Recipe:
 
 def for_own_network(recipe: Recipe) -> Recipe:
     """A user's network gives only the steering."""
-    circuits = recipe.augmentation.circuits
-    circuits = circuits and replace(circuits, road_ahead=False)
-    return replace(
-        recipe, architecture=None, augmentation=replace(recipe.augmentation, circuits=circuits)
-    )
+    return changing(generated={"road_ahead": False})(replace(recipe, architecture=None))
 
 
 def _changed(recipe: Recipe, **changes: Any) -> Architecture | None:
@@ -119,11 +115,9 @@ def with_backbone(recipe: Recipe) -> Recipe:
 
 
 def with_road_head(recipe: Recipe) -> Recipe:
-    views = recipe.augmentation.viewpoints
-    if views is None:
+    if recipe.augmentation.viewpoints is None:
         raise InputError("--segment needs the default recipe, and the simulator's camera.")
-    marking = replace(recipe.augmentation, viewpoints=replace(views, mark_corridor=True))
-    return replace(recipe, augmentation=marking)
+    return changing(synthesised={"mark_corridor": True})(recipe)
 
 
 def with_transform(recipe: Recipe, transform: Transform) -> Recipe:

@@ -33,6 +33,7 @@ class Recipe:
     learning_rate: float = 1e-4
     huber_delta: float | None = None  # Past this, a steering error is no longer squared.
     bend_gain: float = 0.0  # How much harder than its label the network steers in bends.
+    steadiness: float = 0.0  # The cost of steering that jitters from one frame to the next.
     random_split: bool = True  # As published. Otherwise whole stretches of time are held out.
     closed_loop: bool = False  # Choose the checkpoint by driving, and not by validation error.
     anneal: bool = False
@@ -97,6 +98,7 @@ _DEFAULT = Recipe(
     learning_rate=6e-3,
     huber_delta=0.1,
     bend_gain=1.5,
+    steadiness=0.2,
     random_split=False,
     closed_loop=True,
     anneal=True,
@@ -105,7 +107,9 @@ _DEFAULT = Recipe(
 _LARGE = replace(
     _DEFAULT,
     architecture=Architecture(
-        ((24, 4, 2), (48, 3, 2), (64, 3, 2), (64, 3, 1), (96, 3, 2)), (160, 96), padding="same"
+        ((24, 4, 2), (40, 3, 2), (48, 3, 2), (48, 3, 1), (48, 3, 1), (96, 3, 2)),
+        dense=(160, 96),
+        padding="same",
     ),
     augmentation=replace(
         _DEFAULT.augmentation,

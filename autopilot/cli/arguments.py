@@ -159,7 +159,8 @@ def _train(parser: Parser) -> None:
         default=[],
         metavar="PART",
         help="turn off any of circuits (to train on the recording alone), mistakes, balancing, "
-        "side-cameras, flip, viewpoints, smear, colour, shadows, lens and gain; or all",
+        "side-cameras, flip, viewpoints, smear, colour, shadows, lens, gain and steadiness; "
+        "or all",
     )
 
 

@@ -18,6 +18,7 @@ class PathsAhead:
     """For each row, the path that the car took next, in the car's frame."""
 
     known: Flags  # It is usable, the car was moving forward, and the path goes on far enough.
+    goes_on: Flags  # The next row is the next frame of the same drive, and is known.
     aim_right_m: Floats  # rows x AIM_M
     aim_ahead_m: Floats
     steering: Floats  # Toward those points, from the recorded pose.
@@ -34,7 +35,9 @@ class PathsAhead:
         right_m, ahead_m = chord_m * np.sin(turn_rad / 2), chord_m * np.cos(turn_rad / 2)
         is_driven = recording.on_path & np.isnan(recording.expert_steering)
         left_to_go_m = np.where(is_driven, 0, np.inf)
+        has_next = np.zeros(len(recording), bool)
         for stretch in recording.stretches:
+            has_next[stretch[:-1]] = True
             route = recording.route(stretch)
             within = np.flatnonzero(is_driven[stretch])
             rows = stretch.start + within
@@ -50,6 +53,7 @@ class PathsAhead:
         steering = recording.manifest.car.steering_toward(aim_right_m, aim_ahead_m).mean(axis=1)
         return cls(
             known=known,
+            goes_on=has_next & np.roll(known, -1),
             aim_right_m=aim_right_m,
             aim_ahead_m=aim_ahead_m,
             steering=steering,

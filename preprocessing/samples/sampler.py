@@ -70,9 +70,9 @@ class Sampler:
 
 
 def _joined(recorded: Batch, generated: Batch) -> Batch:
-    generated = replace(generated, twins=len(recorded.images) + np.arange(len(generated.images)))
-    names = "images", "steering", "road_ahead", "twins"
-    images, steering, road_ahead, twins = (
-        np.concatenate([getattr(recorded, name), getattr(generated, name)]) for name in names
+    images, steering, road_ahead = (
+        np.concatenate([getattr(recorded, name), getattr(generated, name)])
+        for name in ("images", "steering", "road_ahead")
     )
+    twins = recorded.twins and recorded.twins.and_singles(len(generated.images))
     return replace(recorded, images=images, steering=steering, road_ahead=road_ahead, twins=twins)

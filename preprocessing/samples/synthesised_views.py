@@ -14,7 +14,7 @@ from autopilot.preprocessing.geometry.warp import source_maps
 from autopilot.preprocessing.recordings.recording import Recording
 from autopilot.preprocessing.samples.augmentation import Viewpoints
 from autopilot.preprocessing.samples.balancing import balanced_chances, draw_rows
-from autopilot.preprocessing.samples.batch import Batch, Order
+from autopilot.preprocessing.samples.batch import Batch, Order, Twins
 from autopilot.preprocessing.samples.corridor import corridor
 from autopilot.preprocessing.samples.paths import PathsAhead
 from autopilot.preprocessing.samples.rows import Rows
@@ -71,17 +71,8 @@ class SynthesisedViews:
         return partial(self._batch, size, rng)
 
     def _batch(self, size: int, rng: np.random.Generator) -> Batch:
-        """Views come in twos: one row, from two poses."""
-        paths, views = self._paths, np.arange(size)
-        twins, pairs = np.minimum(views ^ 1, size - 1), views // 2
-        rows = draw_rows(size, self._cumulative, rng)[pairs]
-        sides = self.rows.any_cameras(rows, rng)
-        lens_right_m = np.array(self._camera.offsets_m)[sides]
-        has_sides = self.rows.has_camera[rows].sum(axis=1) > 1
-        # In a mirror, a driver who keeps right would keep left.
-        may_mirror = self._settings.mirror & (self._line[rows] == 0)
-        is_mirrored = may_mirror & (rng.random(size) < 0.5)[pairs]
-        poses = Poses.draw(lens_right_m, has_sides, is_mirrored, self._settings, rng)
+        paths, twins = self._paths, Twins.of(size)
+        rows, sides, poses = self._draw(twins, rng)
         ground = poses.ground(self._camera, self._rays)
         images = self._look(ground, rows, sides)
         if not self._is_quick or images.shape[2:0:-1] != self._transform.size:
@@ -93,6 +84,25 @@ class SynthesisedViews:
         curves = paths.curve[rows], paths.curve_fits[rows]
         marks = corridor(ground, self._rays.shape[2], *curves, self._transform)
         return Batch(images, steering, rows, marks, road, twins)
+
+    def _draw(self, twins: Twins, rng: np.random.Generator) -> tuple[Indices, Indices, Poses]:
+        """Each view's row, camera and pose."""
+        views = np.arange(len(twins.other))
+        pairs, is_second = np.divmod(views, 2)
+        firsts = draw_rows(pairs[-1] + 1, self._cumulative, rng)
+        # In a mirror, a driver who keeps right would keep left.
+        may_mirror = self._settings.mirror & (self._line[firsts] == 0)
+        is_mirrored = may_mirror & (rng.random(len(firsts)) < 0.5)
+        has_camera = self.rows.has_camera
+        nexts = firsts + self._paths.goes_on[firsts]
+        nexts = np.where((has_camera[nexts] == has_camera[firsts]).all(axis=1), nexts, firsts)
+        rows = np.where(is_second, nexts[pairs], firsts[pairs])
+        sides = self.rows.any_cameras(rows, rng)
+        lens_right_m = np.array(self._camera.offsets_m)[sides]
+        has_sides = has_camera[rows].sum(axis=1) > 1
+        poses = Poses.draw(lens_right_m, has_sides, is_mirrored[pairs], self._settings, rng)
+        posed_as = views - is_second * twins.share_pose
+        return rows, sides[posed_as], poses.take(posed_as)
 
     def _load(self, recording: Recording, row: int, side: Side) -> Pixels:
         if self._is_quick:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from autopilot.preprocessing.arrays import Flags, Floats
+from autopilot.preprocessing.arrays import Flags, Floats, Indices
 from autopilot.preprocessing.geometry.camera import Camera
 from autopilot.preprocessing.geometry.car import Car
 from autopilot.preprocessing.geometry.path import rotate
@@ -69,6 +69,9 @@ class Poses:
         """The one pose that was recorded."""
         zero = np.zeros((1, 1), np.float32)
         return cls(zero, zero, zero, zero, mirror=zero + 1)
+
+    def take(self, poses: Indices) -> "Poses":
+        return Poses(*(column[poses] for column in vars(self).values()))
 
     def steering(self, car: Car, aim_right_m: Floats, aim_ahead_m: Floats) -> Floats:
         """Pure pursuit of points on the recorded path."""

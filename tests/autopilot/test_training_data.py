@@ -50,7 +50,7 @@ def test_circuits_are_labelled_for_the_recordings_lane(keeping_right):
     recorded, roads = RoadAhead(batch.road_ahead[:16]), RoadAhead(batch.road_ahead[16:])
     assert 2 < recorded.offset_m.mean() < 3
     assert (len(batch.rows), len(roads.values)) == (16, 48)
-    assert batch.twins[14:18].tolist() == [15, 14, 16, 17]
+    assert batch.twins.other[14:18].tolist() == [15, 14, 16, 17]
     assert batch.steering[16:] == pytest.approx(roads.steering("right"), abs=1e-6)
     assert batch.steering[16:].mean() > roads.steering("centre").mean() + 0.2
 

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -8,7 +10,8 @@ from autopilot.preprocessing.samples.sampler import Sampler
 from tests.support.data import write_recording
 
 DEFAULT = RECIPES["default"]
-_IN_THE_BATCHES = [part for part in PARTS if part not in ("mistakes", "balancing", "gain", "all")]
+_ELSEWHERE = "mistakes", "balancing", "gain", "steadiness", "all"
+_IN_THE_BATCHES = [part for part in PARTS if part not in _ELSEWHERE]
 
 
 def first_batch(recording, parts, size=32):
@@ -38,9 +41,9 @@ def test_without_flipping_a_right_bend_stays_one(tmp_path):
     assert first_batch(recording, ["viewpoints"]).steering.min() < 0
 
 
-def test_without_the_gain_the_batches_stay_as_they_are():
-    recipe = without(DEFAULT, ["gain"])
-    assert (recipe.bend_gain, recipe.augmentation) == (0, DEFAULT.augmentation)
+@pytest.mark.parametrize(("part", "setting"), [("gain", "bend_gain"), ("steadiness", "steadiness")])
+def test_a_part_of_the_loss_leaves_the_rest_of_the_recipe_as_it_is(part, setting):
+    assert without(DEFAULT, [part]) == replace(DEFAULT, **{setting: 0}) != DEFAULT
 
 
 def test_a_recording_alone_has_its_rare_bends_drawn_more_often(tmp_path):

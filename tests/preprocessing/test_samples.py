@@ -84,10 +84,25 @@ def test_streaks_do_not_tell_which_way_a_view_was_warped(lap):
     assert abs(np.corrcoef(offset_m, left - right)[0, 1]) < 0.2
 
 
-def test_recorded_views_come_in_twos_and_their_road_ahead_agrees_with_their_steering(lap):
+def test_recorded_views_come_in_twos_of_which_half_share_a_pose(lap):
     batch = first_batch(read_recording(lap), DEFAULT.augmentation, size=201)
-    assert np.array_equal(batch.rows[batch.twins], batch.rows)
-    assert (batch.twins != np.arange(201)).sum() == 200
+    other, share_pose = batch.twins
+    assert (other != np.arange(201)).sum() == 200
+    assert set(batch.rows[1::2] - batch.rows[:-1:2]) - {0} == {1}
+    headings_rad = RoadAhead(batch.road_ahead).heading_rad
+    assert np.array_equal((headings_rad == headings_rad[other])[:200], share_pose[:200])
+    assert share_pose.sum() == 100
+
+
+def test_twins_never_span_a_gap_in_the_recording(lap):
+    recording = read_recording(lap)
+    paths = PathsAhead.of(recording.take([*range(60), *range(120, 180)]))
+    assert paths.goes_on[[0, 60]].all()
+    assert not paths.goes_on[[59, 119]].any()
+
+
+def test_the_road_ahead_of_recorded_views_agrees_with_their_steering(lap):
+    batch = first_batch(read_recording(lap), DEFAULT.augmentation, size=201)
     steering = RoadAhead(np.nan_to_num(batch.road_ahead)).steering("centre")
     is_known = np.isfinite(RoadAhead(batch.road_ahead).bends_per_m[:, 0])
     assert is_known.mean() > 0.3
