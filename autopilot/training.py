@@ -235,7 +235,7 @@ def _fit(
         return Validation(open_loop_score(policy, data.validation).mse)
 
     training = Training(
-        network, data.batches, recipe, data.steps_per_epoch, validate, start_competes
+        network, data.batches, data.makers, recipe, data.steps_per_epoch, validate, start_competes
     )
     started_s = time.perf_counter()
     with tqdm(

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -12,6 +13,7 @@ from autopilot.driving.pilot import Cruise
 from autopilot.model.policy import NetworkPolicy
 from autopilot.model.recipes import Recipe
 from autopilot.model.runtime.engine import Engine
+from autopilot.model.training.threads import batch_makers
 from autopilot.preprocessing.arrays import Floats
 from autopilot.preprocessing.errors import InputError
 from autopilot.preprocessing.inputs import Readings, extra_arrays
@@ -40,11 +42,14 @@ class TrainingData:
         training = [rows for rows, _ in splits if len(rows)]
         seen = _without_rows(recipe.transform, *recipe.unseen_rows)
         self._seen, self._recipe, self.lane = seen, recipe, "centre"
+        # One pool for circuits and batches, or together they would take the learner's core.
+        self.makers = ThreadPoolExecutor(batch_makers())
         self.generated: GeneratedViews | None = None
         if (settings := recipe.augmentation).circuits:
             self.lane = _usual_lane(training)
             mirror = not settings.viewpoints or settings.viewpoints.mirror
-            self.generated = GeneratedViews(seen, self.lane, *rng.spawn(1), mirror=mirror)
+            (own_rng,) = rng.spawn(1)
+            self.generated = GeneratedViews(seen, self.lane, own_rng, self.makers, mirror=mirror)
         sampler = Sampler(training, seen, settings, rng, recipe.inputs, self.generated)
         self.batches: BatchSource = sampler
         if any(recipe.unseen_rows):
@@ -72,8 +77,7 @@ class TrainingData:
         self.generated.new_driver = new_driver
 
     def close(self) -> None:
-        if self.generated:
-            self.generated.close()
+        self.makers.shutdown(cancel_futures=True)
 
 
 def _usual_lane(recordings: Sequence[Recording]) -> str:

@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Iterator, Sequence
-from contextlib import closing
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -95,7 +95,8 @@ def _batches_behind(model: Model, recordings: Sequence[Recording]) -> list[Batch
         return []
     if lane not in LANES:  # It learned from no circuit.
         return sample_batches(recordings, recipe)
-    with closing(GeneratedViews(recipe.transform, lane, np.random.default_rng(0))) as generated:
+    with ThreadPoolExecutor() as builders:
+        generated = GeneratedViews(recipe.transform, lane, np.random.default_rng(0), builders)
         return sample_batches(recordings, recipe, generated)
 
 

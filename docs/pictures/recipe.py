@@ -1,6 +1,6 @@
 """Draws recipe.png from the practice track: python -m docs.pictures.recipe"""
 
-from contextlib import closing
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,7 +20,8 @@ large = replace(RECIPES["default"].transform, size=(320, 96))
 
 def batch(parts):
     settings, rng = without(RECIPES["default"], parts).augmentation, np.random.default_rng(SEED)
-    with closing(GeneratedViews(large, "centre", np.random.default_rng(SEED))) as circuits:
+    with ThreadPoolExecutor() as builders:
+        circuits = GeneratedViews(large, "centre", np.random.default_rng(SEED), builders)
         return Sampler([track], large, settings, rng, generated=circuits).batch(64)
 
 

@@ -1,9 +1,11 @@
 """The training loop, which keeps the checkpoint that does best on held-out driving."""
 
 import itertools
+import math
 import time
-from collections.abc import Callable, Generator
-from concurrent.futures import ThreadPoolExecutor
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -24,6 +26,7 @@ from autopilot.preprocessing.errors import InputError, in_one_line
 from autopilot.preprocessing.samples.batch import Batch, BatchSource
 
 _TUNING_SHARE_OF_RATE = 0.2
+_AHEAD_BYTES, _MOST_AHEAD = 100 * 2**20, 48
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,7 @@ class Outcome:
 class Training:
     network: keras.Model
     batches: BatchSource
+    makers: Executor
     recipe: Recipe
     steps_per_epoch: int
     validate: Callable[[NetworkPolicy], Validation]
@@ -88,8 +92,6 @@ class Training:
             if not outcome.epochs:
                 raise
             outcome.interrupted = True
-        finally:
-            batches.close()
         return self._finished(outcome, best_weights)
 
     def _finished(self, outcome: Outcome, best_weights: Any) -> Outcome:
@@ -101,14 +103,17 @@ class Training:
         self.network.set_weights(best_weights)
         return outcome
 
-    def _prefetched_batches(self) -> Generator[Batch]:
-        """Other threads make the next batches while the network learns, in a fixed order."""
-        with ThreadPoolExecutor(batch_makers()) as makers:
-            orders = iter(lambda: makers.submit(self.batches.order(self.recipe.batch_size)), None)
-            waiting = list(itertools.islice(orders, batch_makers() + 3))
-            for order in orders:
-                waiting.append(order)
-                yield waiting.pop(0).result()
+    def _prefetched_batches(self) -> Iterator[Batch]:
+        """Other threads make them in a fixed order, enough to last while a circuit is built."""
+        recipe = self.recipe
+        each_bytes = 4 * recipe.batch_size * math.prod(recipe.transform.input_shape)
+        ahead = max(min(_AHEAD_BYTES // each_bytes, _MOST_AHEAD), batch_makers() + 3)
+        steps = range(recipe.epochs * self.steps_per_epoch)
+        orders = (self.makers.submit(self.batches.order(recipe.batch_size)) for _ in steps)
+        waiting = deque(itertools.islice(orders, ahead))
+        while waiting:
+            waiting.extend(itertools.islice(orders, 1))
+            yield waiting.popleft().result()
 
     def _epoch_steppers(self) -> list[Callable[[Batch], float]]:
         """A training step for each epoch. A backbone stays frozen until the head makes sense."""

@@ -1,6 +1,7 @@
 """What generated circuits add to a recording."""
 
 import copy
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
 
@@ -57,7 +58,8 @@ def test_circuits_are_labelled_for_the_recordings_lane(keeping_right):
 
 def test_the_shipped_model_reads_generated_views_as_they_are_labelled(shipped):
     """Flipped or not: a label with the wrong sign would show here."""
-    with closing(GeneratedViews(DEFAULT.transform, "centre", np.random.default_rng(5))) as views:
+    with ThreadPoolExecutor() as builders:
+        views = GeneratedViews(DEFAULT.transform, "centre", np.random.default_rng(5), builders)
         batch = views.order(200, np.random.default_rng(0))()
     run = shipped.policy.run
     steering, roads = zip(
@@ -88,7 +90,7 @@ def test_batches_do_not_depend_on_how_many_cores_make_them(lap, monkeypatch):
         monkeypatch.setattr("os.cpu_count", lambda: cores)
         with closing(TrainingData([read_recording(lap)], DEFAULT, 0)) as data:
             orders = [data.batches.order(64) for _ in range(50)]
-            return orders[-1]().images
+            return data.makers.submit(orders[-1]).result().images
 
     assert np.array_equal(last_batch(1), last_batch(8))
 

@@ -20,5 +20,6 @@ def trained(recording, recipe, seed=0, validate=lambda _: Validation(0), network
     keras.utils.set_random_seed(seed)
     network = network or build_network(recipe)
     with closing(TrainingData([recording], recipe, seed)) as data:
-        training = Training(network, data.batches, recipe, data.steps_per_epoch, validate)
+        steps = data.steps_per_epoch
+        training = Training(network, data.batches, data.makers, recipe, steps, validate)
         return network, training.run(lambda: None, lambda _: None)

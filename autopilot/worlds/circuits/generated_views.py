@@ -2,13 +2,12 @@
 
 from collections import deque
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future
 from functools import partial
 
 import cv2
 import numpy as np
 
-from autopilot.model.training.threads import batch_makers
 from autopilot.preprocessing.arrays import Floats, Pixels
 from autopilot.preprocessing.geometry.road_ahead import RoadAhead
 from autopilot.preprocessing.samples.batch import Batch, Order
@@ -17,7 +16,7 @@ from autopilot.worlds.circuits.survey import VIEWS, Steer, Survey
 from autopilot.worlds.circuits.training_circuits import training_circuit
 
 _USES_OF_A_VIEW = 8  # Drawing one takes as long as learning from three.
-_FIRST_CIRCUITS, _CIRCUITS_AHEAD = 2, 2
+_FIRST_CIRCUITS, _CIRCUITS_AHEAD = 2, 1
 _POOL_BYTES = 200 * 2**20
 
 _Surveyed = Future[tuple[Pixels, RoadAhead]]
@@ -27,8 +26,15 @@ class GeneratedViews:
     """Which circuits a batch draws on depends on its number alone, and never on timing."""
 
     def __init__(
-        self, transform: Transform, lane: str, rng: np.random.Generator, *, mirror: bool = True
+        self,
+        transform: Transform,
+        lane: str,
+        rng: np.random.Generator,
+        builders: Executor,
+        *,
+        mirror: bool = True,
     ) -> None:
+        """Batches may be made by the `builders` too: each comes after the circuits it needs."""
         self.circuit_count = 0
         self.new_driver: Callable[[], Steer | None] = lambda: None  # Each thread needs its own.
         self._transform, self._lane, self._rng, self._mirror = transform, lane, rng, mirror
@@ -36,8 +42,7 @@ class GeneratedViews:
         kept = max(_POOL_BYTES // (VIEWS * width * height * 3), _FIRST_CIRCUITS)
         self._pool: deque[_Surveyed] = deque(maxlen=kept)
         self._coming: deque[_Surveyed] = deque()
-        self._ordered = 0
-        self._builders = ThreadPoolExecutor(batch_makers())
+        self._ordered, self._builders = 0, builders
 
     def order(self, size: int, rng: np.random.Generator) -> Order:
         self._ordered += size
@@ -50,11 +55,6 @@ class GeneratedViews:
             self._pool.append(self._coming.popleft())
             self.circuit_count += 1
         return partial(self._batch, tuple(self._pool), size, rng)
-
-    def close(self) -> None:
-        """Lets go of the views, and starts no more circuits."""
-        self._builders.shutdown(cancel_futures=True)
-        self._pool.clear()
 
     def _survey(self, rng: np.random.Generator, steer: Steer | None) -> tuple[Pixels, RoadAhead]:
         return Survey(training_circuit(rng), self._transform, rng).views(self._lane, steer)
