@@ -98,7 +98,7 @@ _DEFAULT = Recipe(
     learning_rate=6e-3,
     huber_delta=0.1,
     bend_gain=1.5,
-    steadiness=0.2,
+    steadiness=0.1,
     random_split=False,
     closed_loop=True,
     anneal=True,
@@ -121,6 +121,7 @@ _LARGE = replace(
     batch_size=128,
     learning_rate=4e-3,
     bend_gain=1.25,
+    steadiness=0.2,
 )
 
 RECIPES = {

@@ -62,7 +62,7 @@ def steering_loss(steered, labels, share_pose):
 
 def test_an_error_that_changes_between_frames_costs_more_than_a_steady_one():
     steady, jittery = (steering_loss(each, (0, 0), True) for each in ((0.03, 0.03), (0.03, -0.03)))
-    assert jittery > 5 * steady
+    assert jittery > 3 * steady
     assert steering_loss((0.03, -0.03), (0, 0), False) == pytest.approx(steady, rel=1e-3)
 
 
