@@ -85,7 +85,7 @@ def train(
         without: Parts of the recipe to turn off: "circuits" (which leaves the recordings alone),
             "mistakes", "balancing", "side-cameras", "flip", "viewpoints", "smear", "colour",
             "shadows", "lens", "gain", "steadiness", or "all".
-        recipe: "default", "large" (the shipped model's, which takes many times as long), or a
+        recipe: "default", "large" (a wider network, which takes many times as long), or a
             published one: "nvidia", "baseline", "normalized", "side-cameras".
         start: A model, or its path, to fine-tune a copy of.
         inputs: Any of "image", "speed", "throttle", "brake" and "lidar".

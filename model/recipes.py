@@ -103,7 +103,7 @@ _DEFAULT = Recipe(
     closed_loop=True,
     anneal=True,
 )
-# The shipped model's. It has the time to learn a dirty lens, and it hedges less.
+# It has the time to learn a dirty lens, and it hedges less.
 _LARGE = replace(
     _DEFAULT,
     architecture=Architecture(
