@@ -122,7 +122,7 @@ def _train(parser: Parser) -> None:
     start.add_argument(
         "--recipe",
         default="default",
-        help="default, large (the shipped model's), or a published one: nvidia, baseline, "
+        help="default, large (wider, and slow), or a published one: nvidia, baseline, "
         "normalized, side-cameras",
     )
     start.add_argument(
